@@ -1,0 +1,1 @@
+"""Counters: they turn a batch into numbers of baskets, and know no trees."""

@@ -1,0 +1,75 @@
+"""What a driver asks of a counter."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
+from gmine_sql.model.sets import packed
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Nodes to count. Node i has the head `heads[i]` and the items `items[start[i]:stop[i]]`.
+
+    A head is the filter: it is not empty, and has its members on the left. The answer lists, node
+    after node, the number of baskets that support the head and each item. Nodes may share items.
+    """
+
+    heads: Sets
+    start: Ints
+    stop: Ints
+    items: Items
+
+    @classmethod
+    def of_sets(cls, sets: Sets) -> Self:
+        """The batch that asks for each set's own count."""
+        heads, rows = packed(sets), np.arange(len(sets))
+        return cls(heads, rows, rows + 1, heads[:, 0].copy())
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.stop - self.start
+
+    def nodes(self, rows: slice | Ints | Mask) -> "Batch":
+        return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)
+
+    def only(self, wanted: Mask) -> "Batch":
+        """The batch that asks for just the wanted places of this one's answer."""
+        node, position = spread(self.start, self.stop)
+        sizes = np.bincount(node[wanted], minlength=len(self))
+        bounds = offsets(sizes)
+        fewer = Batch(self.heads, bounds[:-1], bounds[1:], self.items[position[wanted]])
+        return fewer.nodes(sizes > 0)
+
+
+class Counter(Protocol):
+    """Counts baskets."""
+
+    @property
+    def capacity(self) -> int:
+        """How many counts make a good batch."""
+
+    def count(self, batch: Batch) -> Ints: ...
+
+
+class TreeCounter(Counter, Protocol):
+    """A counter that can pass filtered subtrees on to a faster one."""
+
+    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, "TreeCounter"]]:
+        """Rows of `heads`, each lot with a counter for them and for all supersets of them."""
+
+
+def pieces(sizes: Ints, capacity: int, most: int | None = None) -> Iterator[slice]:
+    """Cut a list into slices of at most `most` members and, but for lone members, `capacity`."""
+    bounds, first = offsets(sizes), 0
+    while first < len(sizes):
+        fitting = int(np.searchsorted(bounds, bounds[first] + capacity, "right")) - 1
+        last = max(first + 1, min(fitting, first + (most or len(sizes))))
+        yield slice(first, last)
+        first = last

@@ -1,0 +1,144 @@
+"""Chooses, subtree by subtree, between the SQL counter and the memory counter."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch, Counter, TreeCounter, pieces
+from gmine_sql.count.engine import Engine
+from gmine_sql.count.handover import Handover
+from gmine_sql.count.sql import SqlCounter
+from gmine_sql.count.table import SupportTable
+from gmine_sql.kernels import jit
+from gmine_sql.kernels.arrays import Ints, Ragged, Sets
+
+SQL_SECONDS_PER_WORD = 4e-9
+SQL_SECONDS_PER_LIFTED_ROW = 2e-8
+
+
+class BatchRecord(NamedTuple):
+    """A row of the `batches` table."""
+
+    counted_in: str
+    nodes: int
+    counts: int
+    seconds: float
+    sql: str | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What there is to count, and with what means."""
+
+    engine: Engine
+    lifts: Ragged
+    """For each sold item's id, the g-items that a basket with that item supports."""
+    bounds: Ints
+    """For each g-item, an upper bound on its count."""
+    counting: str
+    batch_size: int | None
+    budget: int
+    pool: Executor
+    threads: int
+    record: Callable[[BatchRecord], None]
+
+
+class _Recorded:
+    """A counter that keeps to the batch size, and records every batch."""
+
+    def __init__(self, counter: Counter, plan: Plan, query: str | None) -> None:
+        self._counter, self._plan, self._query = counter, plan, query
+        self.capacity = counter.capacity
+
+    def count(self, batch: Batch) -> Ints:
+        answers = [np.zeros(0, np.int64)]
+        for rows in pieces(batch.sizes, self.capacity, self._plan.batch_size):
+            started = time.perf_counter()
+            answers.append(self._counter.count(batch.nodes(rows)))
+            seconds = time.perf_counter() - started
+            place = "sql" if self._query else "memory"
+            self._plan.record(
+                BatchRecord(place, rows.stop - rows.start, len(answers[-1]), seconds, self._query)
+            )
+        return answers[-1] if len(answers) <= 2 else np.concatenate(answers)
+
+    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, TreeCounter]]:
+        yield from ()
+
+
+class Counting:
+    """The counter of a whole run. It counts in SQL until a handover fits and repays itself."""
+
+    def __init__(self, plan: Plan, table: SupportTable) -> None:
+        self._plan, self.table = plan, table
+        self._memory: _Recorded | None = None
+        self._words = plan.engine.baskets // 64 + 1
+        self._bitmap_budget = plan.budget - plan.budget // 8  # The rest is for a slab of rows.
+        self._fitting = self._bitmap_budget * 31 // (4 * len(plan.bounds))
+        self._repays(int(plan.bounds.sum()) * SQL_SECONDS_PER_LIFTED_ROW)
+        singles = np.arange(1, len(plan.bounds), dtype=np.int32)[:, None]
+        self.item_counts = np.append(plan.engine.baskets, self.supports(singles))
+
+    @property
+    def capacity(self) -> int:
+        return (self._memory or self._sql).capacity
+
+    def count(self, batch: Batch) -> Ints:
+        if self._memory:
+            return self._memory.count(batch)
+        return self.table.count(batch, self._count_new)
+
+    def supports(self, sets: Sets) -> Ints:
+        """The count of each set, from the table where it is known."""
+        return self.table.supports(sets, self._count_new)
+
+    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, TreeCounter]]:
+        """Where not all baskets fit, hand over those that hold a head's rarest g-item, if they do."""
+        if self._plan.engine.baskets <= self._fitting or not self._repays(0):
+            return
+        rarest = heads[np.arange(len(heads)), self.item_counts[heads].argmin(axis=1)]
+        items = np.unique(rarest[self.item_counts[rarest] <= self._fitting])
+        for lot in pieces(self.item_counts[items], self._fitting):
+            lifts, baskets = self._plan.lifts, int(self.item_counts[items[lot]].sum())
+            gates = np.unique(lifts.keys()[np.isin(lifts.values, items[lot])]).astype(np.int32)
+            yield np.flatnonzero(np.isin(rarest, items[lot])), self._load(baskets, gates)
+
+    def _repays(self, seconds: float) -> bool:
+        counting = self._plan.counting
+        return counting == "memory" or (counting == "auto" and jit.repays(seconds))
+
+    def _count_new(self, batch: Batch) -> Ints:
+        engine = self._plan.engine
+        if not self._memory and engine.baskets <= self._fitting:
+            seconds = int(batch.sizes.sum()) * (self._words + 50) * SQL_SECONDS_PER_WORD
+            if self._repays(seconds + engine.seconds_per_query):
+                self._memory = self._load(engine.baskets, None)
+        if self._memory:
+            return self._memory.count(batch)
+        started = time.perf_counter()
+        counts = self._sql.count(batch)
+        jit.spend(time.perf_counter() - started)
+        return counts
+
+    @cached_property
+    def _sql(self) -> _Recorded:
+        lifts = self._plan.lifts
+        self._plan.engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        counter = SqlCounter(self._plan.engine, len(self._plan.bounds))
+        return _Recorded(counter, self._plan, counter.query)
+
+    def _load(self, baskets: int, gates: np.typing.NDArray[np.int32] | None) -> _Recorded:
+        from gmine_sql.count.memory import MemoryCounter  # Loads the compiler.
+
+        plan, started = self._plan, time.perf_counter()
+        rows = Handover(plan.engine, plan.budget - self._bitmap_budget, gates)
+        counter = MemoryCounter(
+            rows, baskets, plan.lifts, len(plan.bounds), self._bitmap_budget, plan.pool, plan.threads
+        )
+        plan.record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))
+        return _Recorded(counter, plan, None)

@@ -1,0 +1,46 @@
+"""What the counters need from the database that holds the baskets."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from numpy.typing import NDArray
+
+from gmine_sql.kernels.arrays import Items
+
+Columns: TypeAlias = Mapping[str, NDArray[Any]]
+
+
+class Rows(NamedTuple):
+    """Row r says that basket `baskets[r]`, a number below `span`, holds the sold item `sold[r]`."""
+
+    baskets: Items
+    sold: Items
+    span: int
+
+
+class Engine(Protocol):
+    """A SQL engine with a table `baskets(basket_no, item_ids)`, for the length of one run.
+
+    Queries call tables by plain names. What `send` and `keep` make is gone after the run.
+    """
+
+    dialect: str
+    baskets: int
+    words_per_block: int
+    words_per_batch: int
+    """How many words one query should count, to be worth its start and to stay interruptible."""
+    seconds_per_query: float
+
+    def table(self, name: str) -> str:
+        """What a table is called in this engine."""
+
+    def slabs(self, budget: int) -> list[tuple[int, int]]:
+        """Ranges of `basket_no`, both ends included, whose rows take about this many bytes."""
+
+    def send(self, name: str, columns: Columns) -> None:
+        """Make or replace a small table."""
+
+    def keep(self, name: str, queries: list[str]) -> None:
+        """Make a table of the queries' rows."""
+
+    def fetch(self, query: str) -> Columns: ...

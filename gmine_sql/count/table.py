@@ -1,0 +1,79 @@
+"""Counts that a run has already made, by g-itemset."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch
+from gmine_sql.kernels.arrays import Ints, Mask, Sets
+from gmine_sql.kernels.table import CLAIMED, FREE, claim, fingerprints
+from gmine_sql.model.taxonomy import Taxonomy
+
+
+class SupportTable:
+    """A growing hash table from fingerprints to counts. `kernels.table` gives the layout."""
+
+    def __init__(self, taxonomy: Taxonomy, baskets: int, budget: int) -> None:
+        self.codes = np.random.default_rng(0).integers(-(2**63), 2**63, (taxonomy.size, 2))
+        self.codes[0] = 0
+        self._ancestors, self._baskets, self._budget = taxonomy.ancestors, baskets, budget
+        self._clear()
+
+    def fingerprints(self, sets: Sets) -> Ints:
+        """Of the sets' closures, so that every way to write a g-itemset gives the same one."""
+        zeros = np.zeros(len(sets), np.int64)
+        return self._of(Batch(np.ascontiguousarray(sets), zeros, zeros + 1, np.zeros(1, np.int32)))
+
+    def count(self, batch: Batch, count: Callable[[Batch], Ints]) -> Ints:
+        """Answer a batch, asking `count` once for each g-itemset that is new."""
+        return self._answer(self._of(batch), lambda new: count(batch.only(new)))
+
+    def supports(self, sets: Sets, count: Callable[[Batch], Ints]) -> Ints:
+        """The same for whole sets, which may be empty."""
+        return self._answer(self.fingerprints(sets), lambda new: count(Batch.of_sets(sets[new])))
+
+    def put(self, prints: Ints, counts: Ints) -> None:
+        self._answer(prints, lambda new: counts[new])
+
+    def remember(self, sets: Sets, counts: Ints) -> None:
+        if not self._full:
+            self.put(self.fingerprints(sets), counts)
+
+    def trim(self) -> None:
+        """Start afresh if the table has outgrown its share of memory."""
+        if self._full:
+            self._clear()
+
+    @property
+    def _full(self) -> bool:
+        return self.slots[0].nbytes > max(self._budget, 1 << 20)
+
+    def _of(self, batch: Batch) -> Ints:
+        return fingerprints(
+            batch.heads, batch.start, batch.stop, batch.items, self._ancestors, self.codes
+        )
+
+    def _answer(self, prints: Ints, find: Callable[[Mask], Ints]) -> Ints:
+        self._reserve(len(prints))
+        places, new = claim(self.slots, prints)
+        counts = self.slots[0][:, 2]
+        if new.any():
+            self._used += int(np.count_nonzero(new))
+            counts[places[new]] = find(new)
+        return counts[places]
+
+    def _clear(self) -> None:
+        self.slots, self._used = _free_slots(1024), 0
+        self.put(np.zeros((1, 2), np.int64), np.array([self._baskets]))
+
+    def _reserve(self, more: int) -> None:
+        old = self.slots[0]
+        if 3 * (self._used + more) > 2 * len(old):
+            old = old[old[:, 2] > CLAIMED]
+            self.slots, self._used = _free_slots(1 << (3 * (len(old) + more)).bit_length()), 0
+            self.put(old[:, :2].copy(), old[:, 2])
+
+
+def _free_slots(size: int) -> tuple[Ints]:
+    """In a tuple, so that the table's size is not taken for a kernel's amount of work."""
+    return (np.full((size, 3), FREE),)

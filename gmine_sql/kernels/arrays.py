@@ -1,0 +1,55 @@
+"""The array layouts that pass between drivers, counters and kernels."""
+
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Items: TypeAlias = NDArray[np.int32]
+"""G-items by number. Numbers start at 1."""
+
+Sets: TypeAlias = NDArray[np.int32]
+"""One set of g-items a row. A 0, in any column, is an empty place."""
+
+
+class Ragged(NamedTuple):
+    """A list of g-items for each key: those of key k are `values[starts[k]:starts[k + 1]]`."""
+
+    starts: Ints
+    values: Items
+
+    @classmethod
+    def from_pairs(cls, keys: NDArray[np.integer], values: NDArray[np.integer], size: int) -> Self:
+        """Group values under their keys, which lie in `range(size)`."""
+        order = np.argsort(keys, kind="stable")
+        return cls(offsets(np.bincount(keys, minlength=size)), values[order].astype(np.int32))
+
+    def of(self, key: int) -> Items:
+        return self.values[self.starts[key] : self.starts[key + 1]]
+
+    def keys(self) -> Ints:
+        """The key of each value."""
+        return owners(np.diff(self.starts))
+
+
+def offsets(sizes: NDArray[np.integer]) -> Ints:
+    """Where pieces of these sizes start when laid end to end, and where the last one stops."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def owners(sizes: NDArray[np.integer]) -> Ints:
+    """For pieces of these sizes laid end to end, the piece that each place belongs to."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def spread(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every position in the ranges `start[i]:stop[i]`, as (i, position)."""
+    sizes = stop - start
+    owner = owners(sizes)
+    return owner, np.arange(len(owner)) + (start - offsets(sizes)[:-1])[owner]

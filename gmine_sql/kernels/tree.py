@@ -1,0 +1,75 @@
+"""The classification tree's loop over counts."""
+
+import numpy as np
+
+from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
+from gmine_sql.kernels.jit import helper, kernel
+from gmine_sql.kernels.sets import stamp_closure
+
+START, SPLIT, PERFECT, STOP, DOMINATED, DROPPED = range(6)
+"""The rows of the `marks` that `settle` returns."""
+
+
+@helper
+def sort_by_count(items: Items, counts: Ints, start: int, stop: int) -> None:
+    """Shell sort by count, then by number: most tails are short and nearly in order."""
+    gap = (stop - start) // 9 + 1
+    while gap > 0:
+        for i in range(start + gap, stop):
+            item, count, at = items[i], counts[i], i - gap
+            while at >= start and (counts[at] > count or (counts[at] == count and items[at] > item)):
+                items[at + gap], counts[at + gap] = items[at], counts[at]
+                at -= gap
+            items[at + gap], counts[at + gap] = item, count
+        gap = (gap + 1) // 3 if gap > 1 else 0
+
+
+@kernel
+def settle(
+    heads: Sets,
+    support: Ints,
+    floor: Ints,
+    start: Ints,
+    split: Ints,
+    stop: Ints,
+    items: Items,
+    counts: Ints,
+    ancestors: Ragged,
+) -> tuple[Items, Ints, Ints]:
+    """Keep each node's items that reach its floor and are not in its head, and sort its tail.
+
+    Returns the kept items, their counts, and a column of marks for each node: where its items
+    START, where the SPLIT before its tail is, where the tail's PERFECT items (those with the head's
+    own support) start, where they STOP, whether a skipped item is perfect, so that the node is
+    DOMINATED, and how many tail items were DROPPED as infrequent.
+    """
+    kept_items = np.empty(len(counts), np.int32)
+    kept_counts = np.empty(len(counts), np.int64)
+    marks = np.zeros((6, len(heads)), np.int64)
+    stamps = np.full(len(ancestors.starts), -1)
+    kept = read = 0
+    for node in range(len(heads)):
+        stamp_closure(stamps, heads, node, ancestors, True)
+        least, whole = floor[node], support[node]
+        dominated = dropped = perfect = 0
+        marks[START, node] = kept
+        for at in range(start[node], split[node]):
+            item, count = items[at], counts[read]
+            keep = (count >= least) & (stamps[item] != node)
+            kept_items[kept], kept_counts[kept] = item, count
+            dominated |= keep & (count == whole)
+            kept += keep
+            read += 1
+        marks[SPLIT, node] = kept
+        for at in range(split[node], stop[node]):
+            item, count = items[at], counts[read]
+            keep = (count >= least) & (stamps[item] != node)
+            kept_items[kept], kept_counts[kept] = item, count
+            dropped += count < least
+            perfect += keep & (count == whole)
+            kept += keep
+            read += 1
+        sort_by_count(kept_items, kept_counts, marks[SPLIT, node], kept)
+        marks[PERFECT, node], marks[STOP, node] = kept - perfect, kept
+        marks[DOMINATED, node], marks[DROPPED, node] = dominated, dropped
+    return kept_items[:kept].copy(), kept_counts[:kept].copy(), marks

@@ -1,0 +1,1 @@
+"""The papers' notions: g-items, g-itemsets, thresholds and constraints. No SQL, no counting."""

@@ -1,0 +1,44 @@
+"""Making and combining `Sets`, with no regard to a taxonomy."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from gmine_sql.kernels.arrays import Ints, Items, Sets
+from gmine_sql.kernels.sets import joined
+
+NO_ITEMS: Items = np.zeros(0, np.int32)
+
+
+def as_sets(rows: Sequence[Collection[int]]) -> Sets:
+    width = max([1, *map(len, rows)])
+    padded = [[*row, *[0] * (width - len(row))] for row in rows]
+    return np.array(padded, np.int32).reshape(len(rows), width)
+
+
+def lengths(sets: Sets) -> Ints:
+    sizes = np.zeros(len(sets), np.int64)
+    for column in sets.T:
+        sizes += column != 0
+    return sizes
+
+
+def packed(sets: Sets) -> Sets:
+    """The same sets with their members on the left, in as few columns as possible."""
+    nothing = np.zeros(len(sets), np.int64)
+    return joined(np.ascontiguousarray(sets), np.arange(len(sets)), NO_ITEMS, nothing, nothing)
+
+
+def united(*parts: Sets) -> Sets:
+    """Row by row, the members of all parts."""
+    return np.hstack(parts)
+
+
+def stacked(parts: Sequence[Sets]) -> Sets:
+    """The rows of all parts, one part after another."""
+    result = np.zeros((sum(map(len, parts)), max(part.shape[1] for part in parts)), np.int32)
+    row = 0
+    for part in parts:
+        result[row : row + len(part), : part.shape[1]] = part
+        row += len(part)
+    return result

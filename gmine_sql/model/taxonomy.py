@@ -1,0 +1,119 @@
+"""The taxonomy over a run's g-items, and the paper's operators with respect to it (§3.2).
+
+A g-itemset stands for its closure: its members and all of their ancestors. The paper's ⊆T and ∪T
+are ⊆ and ∪ on closures, in a tree and in a DAG alike.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, Sets
+from gmine_sql.kernels.sets import covered, joined
+from gmine_sql.model.sets import packed
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """G-items numbered from 1, each before its ancestors. Arrays by g-item have a dummy at 0."""
+
+    ancestors: Ragged
+    parents: Ragged
+
+    @property
+    def size(self) -> int:
+        """The length of an array by g-item."""
+        return len(self.ancestors.starts) - 1
+
+    def contains(self, sets: Sets, items: Sets) -> Mask:
+        """∈T: which places of `items` hold a g-item that belongs to the same row of `sets`."""
+        return covered(np.ascontiguousarray(items), np.ascontiguousarray(sets), self.ancestors, True)
+
+    def most_specific(self, sets: Sets) -> Sets:
+        """Definition 1: the sets without the ancestors of their other members."""
+        if not len(self.ancestors.values):
+            return sets
+        return sets * ~covered(sets, sets, self.ancestors, False)
+
+    def closure(self, sets: Sets) -> Sets:
+        """The members and all their ancestors, each once, descendants first."""
+        closed, rows, starts = sets, np.arange(len(sets)), self.ancestors.starts
+        for column in sets.T:
+            closed = joined(closed, rows, self.ancestors.values, starts[column], starts[column + 1])
+        closed = np.sort(closed, axis=1)
+        closed[:, 1:] *= closed[:, 1:] != closed[:, :-1]
+        return packed(closed)
+
+    def without(self, sets: Sets, rows: Ints, columns: Ints) -> Sets:
+        """One step smaller: each chosen row with one most specific member taken from its closure."""
+        members, rest = sets[rows, columns], sets[rows]
+        rest[np.arange(len(rows)), columns] = 0
+        starts = self.parents.starts
+        return joined(
+            rest, np.arange(len(rows)), self.parents.values, starts[members], starts[members + 1]
+        )
+
+    def at_or_below(self, chosen: Mask) -> Mask:
+        below = chosen.copy()
+        below[self.ancestors.keys()[chosen[self.ancestors.values]]] = True
+        return below
+
+    def at_or_above(self, chosen: Mask) -> Mask:
+        above = chosen.copy()
+        above[self.ancestors.values[chosen[self.ancestors.keys()]]] = True
+        return above
+
+    def most_general(self, chosen: Mask) -> Items:
+        """The chosen g-items that have no chosen ancestor."""
+        top = chosen.copy()
+        top[self.ancestors.keys()[chosen[self.ancestors.values]]] = False
+        return np.flatnonzero(top).astype(np.int32)
+
+    def among(self, allowed: Mask) -> "Taxonomy":
+        """The taxonomy in which only allowed g-items are ancestors; a parent is a nearest one."""
+        keys, values = self.ancestors.keys(), self.ancestors.values
+        if allowed[values].all():
+            return self
+        ancestors = Ragged.from_pairs(keys[allowed[values]], values[allowed[values]], self.size)
+        pairs = [
+            (item, parent)
+            for item in np.unique(ancestors.keys()).tolist()
+            for parent in set(ancestors.of(item)).difference(*map(ancestors.of, ancestors.of(item)))
+        ]
+        children, parents = np.array(pairs, np.int64).reshape(-1, 2).T
+        return Taxonomy(ancestors, Ragged.from_pairs(children, parents, self.size))
+
+    def nearest_below(self, allowed: Mask) -> Ragged:
+        """For every g-item, the allowed descendants with no other allowed g-item in between."""
+        pairs = [
+            (ancestor, item)
+            for item in np.flatnonzero(allowed).tolist()
+            for above in [self.ancestors.of(item)]
+            for ancestor in set(above).difference(*map(self.ancestors.of, above[allowed[above]]))
+        ]
+        ancestors, items = np.array(pairs, np.int64).reshape(-1, 2).T
+        return Ragged.from_pairs(ancestors, items, self.size)
+
+    @cached_property
+    def depth(self) -> Ints:
+        """The longest path up to a root."""
+        depth = np.zeros(self.size, np.int64)
+        for item in np.unique(self.parents.keys())[::-1].tolist():
+            depth[item] = depth[self.parents.of(item)].max() + 1
+        return depth
+
+    @cached_property
+    def weight(self) -> Floats:
+        """What a member adds, at least, to the length of every superset of its g-itemset.
+
+        That is 1 in a tree. In a DAG a superset can be shorter: one descendant with p paths to the
+        roots can stand for p members.
+        """
+        paths = np.ones(self.size)
+        for item in np.unique(self.parents.keys())[::-1].tolist():
+            paths[item] = paths[self.parents.of(item)].sum()
+        np.maximum.at(paths, self.ancestors.values, paths[self.ancestors.keys()])
+        weight = 1 / paths
+        weight[0] = 0
+        return weight

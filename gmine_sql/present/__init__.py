@@ -1,0 +1,1 @@
+"""From a stored run to findings: rankings, recommendations, files and reports."""

@@ -1,0 +1,1 @@
+"""The drivers: they decide what to count, and know no SQL."""

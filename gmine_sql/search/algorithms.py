@@ -1,0 +1,35 @@
+"""Runs the algorithm that was asked for."""
+
+from gmine_sql.model.patterns import Itemsets
+from gmine_sql.search.apriori import basic, cumulate
+from gmine_sql.search.classification import mfgi_class
+from gmine_sql.search.job import Job, Results
+from gmine_sql.search.lattice import LatticeSearch
+from gmine_sql.search.measures import Measurer
+from gmine_sql.search.prutax import prutax
+from gmine_sql.search.rules import egr_class
+
+_LISTING = {"prutax": prutax, "cumulate": cumulate, "basic": basic}
+
+
+def search(job: Job, algorithm: str, itemsets: str, rules: str, results: Results) -> None:
+    """Algorithms that only list frequent g-itemsets leave the rules to EGR_class."""
+
+    def add_admitted(found: Itemsets) -> None:
+        keep = job.constraints.admits(job.taxonomy, found.sets)
+        results.add_itemsets(Itemsets(found.sets[keep], found.counts[keep]))
+
+    measurer = Measurer(job, results.add_rules)
+    if algorithm == "lattice":
+        lattice = LatticeSearch(job)
+        lattice.mfgi_lattice(results.add_itemsets)
+        if job.min_confidence is not None:
+            lattice.egr_lattice(job.min_confidence, measurer.add)
+    else:
+        if algorithm in _LISTING:
+            _LISTING[algorithm](job, add_admitted)
+        else:
+            mfgi_class(job, itemsets, results.add_itemsets)
+        if job.min_confidence is not None:
+            egr_class(job, job.min_confidence, rules, measurer.add)
+    measurer.flush()

@@ -1,0 +1,65 @@
+"""How `max_length` and `max_consequent` act inside the classification tree."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets, spread
+from gmine_sql.model.constraints import UNLIMITED
+from gmine_sql.model.sets import lengths
+from gmine_sql.search.job import Job
+from gmine_sql.search.nodes import Nodes
+
+
+def within_reach(job: Job, nodes: Nodes) -> Nodes:
+    """The nodes whose head may have a superset no longer than `max_length`."""
+    if job.constraints.max_length == UNLIMITED:
+        return nodes
+    least = job.taxonomy.weight[job.taxonomy.most_specific(nodes.heads)].sum(axis=1)
+    return nodes[least <= job.constraints.max_length + 1e-9]
+
+
+class Limits:
+    """Bounds a g-itemset's length, and the number of its members that its root did not contain."""
+
+    def __init__(self, job: Job, roots: Sets, addable: Mask, max_added: int) -> None:
+        self._job, self._roots, self._addable, self._max_added = job, roots, addable, max_added
+        self._max_length = job.constraints.max_length
+        self.max_depth = min(self._max_length, max_added)
+        self.bind = self.max_depth < UNLIMITED
+
+    def room(self, nodes: Nodes) -> Ints:
+        """How many more g-items would surely fit if the head took its whole tail."""
+        if not self.bind:
+            return np.ones(len(nodes), np.int64)
+        longest = np.minimum(self._max_length, lengths(self._roots)[nodes.origin] + self._max_added)
+        return np.asarray(longest - nodes.lengths() - nodes.tail_size)
+
+    def fit(self, sets: Sets, origin: Ints) -> Mask:
+        taxonomy = self._job.taxonomy
+        members = taxonomy.most_specific(sets)
+        added = members * ~taxonomy.contains(self._roots[origin], members)
+        return (lengths(members) <= self._max_length) & (lengths(added) <= self._max_added)
+
+    def narrow(self, nodes: Nodes) -> Nodes:
+        """Give each node that is full, in place of its items, the next steps down from its members.
+
+        Only such a g-item can make a larger g-itemset that is no longer.
+        """
+        full = nodes.depth >= self.max_depth
+        if not full.any():
+            return nodes
+        members = self._job.taxonomy.most_specific(nodes.heads[full]).ravel()
+        below = self._nearest_below
+        member, position = spread(below.starts[members], below.starts[members + 1])
+        sizes = np.bincount(member // nodes.heads.shape[1], minlength=int(full.sum()))
+        bounds = offsets(sizes) + len(nodes.items)
+        start, split, stop = nodes.start.copy(), nodes.split.copy(), nodes.stop.copy()
+        start[full], split[full], stop[full] = bounds[:-1], bounds[1:], bounds[1:]
+        items = np.concatenate([nodes.items, below.values[position]])
+        return replace(nodes, start=start, split=split, stop=stop, items=items)
+
+    @cached_property
+    def _nearest_below(self) -> Ragged:
+        return self._job.taxonomy.nearest_below(self._addable)

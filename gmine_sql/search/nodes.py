@@ -1,0 +1,134 @@
+"""Nodes of a classification tree (§5.2), many at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch
+from gmine_sql.kernels import tree
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
+from gmine_sql.kernels.sets import joined
+from gmine_sql.model.sets import lengths, stacked
+from gmine_sql.model.taxonomy import Taxonomy
+
+_BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Node i stands for every g-itemset made of its head and any part of its tail.
+
+    Its items are `items[start[i]:stop[i]]`. Those from `split[i]` on are the tail: the paper's S2
+    and S3 with everything under them. Those before it were skipped on the way here, and are carried
+    along to tell whether a g-itemset of this subtree has a frequent superset in another. Siblings
+    share one range of items, and differ in the split.
+    """
+
+    heads: Sets
+    """The paper's S1, in the order of choice."""
+    support: Ints
+    floor: Ints
+    """The count that the subtree's g-itemsets must reach."""
+    depth: Ints
+    origin: Ints
+    """Which root the node descends from."""
+    start: Ints
+    split: Ints
+    stop: Ints
+    items: Items
+
+    @classmethod
+    def root(cls, head: Sets, support: int, floor: int, items: Items) -> Self:
+        numbers = (support, floor, 0, 0, 0, 0, len(items))
+        return cls(head, *(np.array([number]) for number in numbers), items)  # type: ignore[call-arg]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Nodes"]) -> "Nodes":
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.array([part.start.min() for part in parts])
+        items = [part.items[first : part.stop.max()] for part, first in zip(parts, firsts)]
+        shifts = offsets(np.array([len(each) for each in items]))[:-1] - firsts
+        shift = np.repeat(shifts, [len(part) for part in parts])
+        fields = {name: np.concatenate([getattr(p, name) for p in parts]) for name in _BY_NODE}
+        for name in ("start", "split", "stop"):
+            fields[name] += shift
+        return cls(stacked([part.heads for part in parts]), items=np.concatenate(items), **fields)
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def __getitem__(self, rows: slice | Ints | Mask) -> "Nodes":
+        if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:
+            return self if rows.all() else self[np.flatnonzero(rows)]
+        fields = {name: getattr(self, name)[rows] for name in _BY_NODE}
+        heads = self.heads[rows] if isinstance(rows, slice) else self.heads.take(rows, axis=0)
+        return Nodes(heads, items=self.items, **fields)
+
+    @property
+    def batch(self) -> Batch:
+        return Batch(self.heads, self.start, self.stop, self.items)
+
+    @property
+    def tail_size(self) -> Ints:
+        return self.stop - self.split
+
+    def heads_with(self, rows: Ints, start: Ints, stop: Ints) -> Sets:
+        """The chosen nodes' heads, each with a range of items added."""
+        return joined(self.heads, rows, self.items, start, stop)
+
+    def settle(self, counts: Ints, taxonomy: Taxonomy) -> "Settled":
+        """Take in the answer to `batch`: keep the items that reach the floor, and sort the tails."""
+        items, kept, marks = tree.settle(
+            self.heads,
+            self.support,
+            self.floor,
+            self.start,
+            self.split,
+            self.stop,
+            self.items,
+            counts,
+            taxonomy.ancestors,
+        )
+        start, split, stop = marks[tree.START], marks[tree.SPLIT], marks[tree.STOP]
+        nodes = replace(self, start=start, split=split, stop=stop, items=items)
+        return Settled(nodes, kept, marks[tree.PERFECT], marks[tree.DOMINATED] > 0, marks[tree.DROPPED])
+
+    def children(self, counts: Ints, parent: Ints, pivot: Ints) -> "Nodes":
+        """Each child adds its pivot, a position in the parent's tail, and skips what precedes it.
+
+        A tail is sorted by count, and a g-item comes before its ancestors. So skipping a g-item
+        skips its descendants too, and a pivot stays a most specific member in all of its subtree.
+        """
+        after = pivot + 1
+        return Nodes(
+            heads=self.heads_with(parent, pivot, after),
+            support=counts[pivot],
+            floor=self.floor[parent],
+            depth=self.depth[parent] + 1,
+            origin=self.origin[parent],
+            start=self.start[parent],
+            split=after,
+            stop=self.stop[parent],
+            items=self.items,
+        )
+
+    def all_children(self, counts: Ints, fertile: Mask) -> "Nodes":
+        return self.children(counts, *spread(self.split, np.where(fertile, self.stop, self.split)))
+
+    def lengths(self) -> Ints:
+        return lengths(self.heads)
+
+
+@dataclass(frozen=True)
+class Settled:
+    """Nodes whose items have been counted. `kernels.tree.settle` explains the marks."""
+
+    nodes: Nodes
+    counts: Ints
+    """Of each head with each item, by the item's position."""
+    perfect: Ints
+    dominated: Mask
+    dropped: Ints

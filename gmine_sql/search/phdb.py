@@ -1,0 +1,78 @@
+"""PHDB (§5.5): parameterized hybrid depth-first, breadth-first expansion of a tree."""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from gmine_sql.count.batch import TreeCounter, pieces
+from gmine_sql.kernels.arrays import Floats
+from gmine_sql.search.job import Job
+from gmine_sql.search.nodes import Nodes
+
+Visit = Callable[[Nodes, TreeCounter], Nodes]
+"""Counts a batch of nodes, and returns their children."""
+
+
+def walk(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> None:
+    """Visit the nodes and all of their descendants, a batch at a time."""
+    frontier = Frontier(job)
+    frontier.push(nodes)
+    while frontier.levels:
+        job.counting.table.trim()
+        batch = frontier.take(counter.capacity)
+        left = np.ones(len(batch), np.bool_)
+        for rows, faster in counter.hand_over(batch.heads):
+            walk(job, batch[rows], faster, visit)
+            left[rows] = False
+            del faster  # Free these baskets before the next ones arrive.
+        if left.any():
+            frontier.push(visit(batch[left], counter))
+
+
+def level_weights(levels: int, sigma: float) -> Floats:
+    """The probability of choosing each live level, from the shallowest to the deepest."""
+    weights = (1 - abs(sigma)) ** np.arange(levels, dtype=np.float64)
+    return np.asarray((weights if sigma >= 0 else weights[::-1]) / weights.sum())
+
+
+class Frontier:
+    """The live nodes, level by level and from left to right."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._random = np.random.default_rng(0)
+        self.levels: dict[int, deque[Nodes]] = {}
+
+    def push(self, nodes: Nodes) -> None:
+        self._job.waiting += len(nodes)
+        cuts = [0, *(np.flatnonzero(np.diff(nodes.depth)) + 1).tolist(), len(nodes)]
+        for first, last in zip(cuts, cuts[1:] if len(nodes) else []):
+            self.levels.setdefault(int(nodes.depth[first]), deque()).append(nodes[first:last])
+
+    def take(self, capacity: int) -> Nodes:
+        """The next batch: up to `batch_size` nodes that ask for about `capacity` counts."""
+        batch_size, sigma = self._job.phdb
+        parts: list[Nodes] = []
+        room, counts = batch_size or capacity, capacity
+        while self.levels and room > 0 and counts > capacity // 8:
+            depths = sorted(self.levels)
+            draws = self._random.multinomial(room, level_weights(len(depths), sigma))
+            allowance = counts / room
+            for depth, drawn in zip(depths, draws.tolist()):
+                if drawn:
+                    parts.append(self._leftmost(depth, drawn, int(drawn * allowance)))
+                    room -= len(parts[-1])
+                    counts -= int(parts[-1].batch.sizes.sum())
+        self._job.waiting -= sum(map(len, parts))
+        return Nodes.concatenate(parts)
+
+    def _leftmost(self, depth: int, most: int, capacity: int) -> Nodes:
+        level = self.levels[depth]
+        nodes = level.popleft()
+        taken = next(pieces(nodes[:most].batch.sizes, capacity)).stop
+        if taken < len(nodes):
+            level.appendleft(nodes[taken:])
+        elif not level:
+            del self.levels[depth]
+        return nodes[:taken]

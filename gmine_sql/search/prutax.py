@@ -1,0 +1,87 @@
+"""Prutax: all frequent g-itemsets by tid-set intersection, in right-most depth-first order.
+
+G-items keep their fixed numbering, descendants first, which is the paper's `map`. A batch is the
+right-most nodes of the deepest level. So when a candidate comes up, all of its subsets have been
+decided, and so have its parents once the batch is counted in waves of rising depth. A tid-set is a
+counter's bitmap, and a node's filter is the tid-set of its prefix.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch, pieces
+from gmine_sql.count.table import SupportTable
+from gmine_sql.kernels.arrays import Ints, Sets, offsets, spread
+from gmine_sql.kernels.sets import joined
+from gmine_sql.kernels.table import lack_a_parent, lack_a_subset
+from gmine_sql.model.patterns import Itemsets
+from gmine_sql.search.job import Job
+
+
+def prutax(job: Job, add: Callable[[Itemsets], None]) -> None:
+    Prutax(job, add).run()
+
+
+class Prutax:
+    def __init__(self, job: Job, add: Callable[[Itemsets], None]) -> None:
+        self._job, self._add = job, add
+        self._frequent = SupportTable(job.taxonomy, 0, 0)
+        """The paper's F, keyed by members alone, without their ancestors."""
+
+    def run(self) -> None:
+        job = self._job
+        singles = job.items[:, None]
+        stack = [self._found(singles, job.counting.item_counts[job.items], np.zeros_like(job.items))]
+        while stack:
+            level = stack.pop()
+            if len(level) and level.heads.shape[1] < job.constraints.max_length:
+                capacity = job.counting.capacity // 4
+                taken = next(pieces(level.sizes[::-1], capacity, job.phdb.batch_size)).stop
+                stack.append(level.nodes(slice(None, -taken)))
+                stack.append(self._extend(level.nodes(slice(-taken, None))))
+
+    def _extend(self, batch: Batch) -> Batch:
+        """Join each head with its later siblings, and return the frequent ones as the next level."""
+        job, taxonomy, table = self._job, self._job.searched, self._frequent
+        node, position = spread(batch.start, batch.stop)
+        sets = joined(batch.heads, node, batch.items, position, position + 1)
+        prints = self._prints(batch.heads)[node] ^ table.codes[batch.items[position]]
+        if sets.shape[1] == 2:
+            pruned = taxonomy.contains(sets[:, :1], sets[:, 1:])[:, 0]
+            job.fired("prutax_redundant", pruned)
+        else:
+            pruned = lack_a_subset(table.slots, sets, prints, table.codes)
+            job.fired("prutax_subsets", pruned)
+
+        node, sets, prints = node[~pruned], sets[~pruned], prints[~pruned]
+        depth = taxonomy.depth[sets].sum(axis=1)
+        counts = np.zeros(len(sets), np.int64)
+        for wave in np.unique(depth):
+            rows = np.flatnonzero(depth == wave)
+            pruned = lack_a_parent(
+                table.slots, sets[rows], prints[rows], table.codes, taxonomy.parents, taxonomy.ancestors
+            )
+            job.fired("prutax_parents", pruned)
+            rows = rows[~pruned]
+            heads, sizes = np.unique(node[rows], return_counts=True)
+            bounds = offsets(sizes)
+            counts[rows] = job.counting.count(
+                Batch(batch.heads[heads], bounds[:-1], bounds[1:], sets[rows, -1])
+            )
+            rows = rows[counts[rows] >= job.min_count]
+            table.put(prints[rows], counts[rows])
+        frequent = counts >= job.min_count
+        return self._found(sets[frequent], counts[frequent], node[frequent])
+
+    def _found(self, sets: Sets, counts: Ints, parent: np.typing.NDArray[np.integer]) -> Batch:
+        """Report frequent sets, and make each a head whose items are its later siblings."""
+        if sets.shape[1] == 1:
+            self._frequent.put(self._prints(sets), counts)
+        self._add(Itemsets(sets, counts))
+        stop = np.searchsorted(parent, parent, "right")
+        level = Batch(np.ascontiguousarray(sets), np.arange(1, len(sets) + 1), stop, sets[:, -1].copy())
+        return level.nodes(level.sizes > 0)
+
+    def _prints(self, sets: Sets) -> Ints:
+        return np.asarray(np.bitwise_xor.reduce(self._frequent.codes[sets], axis=1))

@@ -1,0 +1,169 @@
+"""EGR_class (§6): the classification tree of g-rules, for essential or strong ones.
+
+A rule is a pair of g-itemsets A ⊂ U: its antecedent, and its two sides united. The tree splits on
+the antecedent first. Once A is fixed, a rule is strong when U reaches a raised threshold, so the
+rest of the tree is MFGI_class above A. There Pruning Technique 2 is MAXCONF pruning, and Technique
+1 is MINCONF pruning, whose MINCONFProcessing keeps the largest consequent.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch, TreeCounter
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Sets, spread
+from gmine_sql.model.constraints import UNLIMITED, contain_all
+from gmine_sql.model.patterns import Rules
+from gmine_sql.model.sets import lengths, packed, united
+from gmine_sql.model.thresholds import least_counts
+from gmine_sql.search.classification import ClassificationTree, counted_root
+from gmine_sql.search.job import Job
+from gmine_sql.search.lengths import Limits, within_reach
+from gmine_sql.search.nodes import Nodes, Settled
+from gmine_sql.search.phdb import walk
+
+PRUNINGS = ("minconf_pruning", "maxconf_pruning", "minconf_pruning", "implication_pruning")
+"""What the prunings of MFGI_class are called above an antecedent."""
+
+
+def egr_class(job: Job, confidence: float, form: str, add: Callable[[Rules], None]) -> None:
+    """Find the essential or strong g-rules that satisfy the job's constraints."""
+    constraints = job.constraints
+    head = job.head_of(constraints.antecedent)
+    required = job.head_of(constraints.antecedent | constraints.containing)
+    if head is None or required is None:
+        return
+    tree = RuleTree(job, confidence, form == "essential", add)
+    root, counts = counted_root(job, head, tree.companions(required))
+    steps = tree.steps(job.taxonomy.most_specific(root.heads))
+    walk(job, tree.expand(root, counts, steps, job.counting), job.counting, tree.visit)
+
+
+class RuleTree:
+    """Its nodes' heads are the antecedents."""
+
+    def __init__(self, job: Job, confidence: float, essential: bool, add: Callable[[Rules], None]):
+        self._job, self._confidence, self._essential, self._add = job, confidence, essential, add
+        constraints = job.constraints
+        self._predictable = constraints.consequent & job.searchable
+        self._narrowed = bool((job.searchable & ~self._predictable).any())
+        # An antecedent's g-item can be dropped from any rule only if it may move to the consequent.
+        self._movable = self._predictable & essential & (constraints.max_consequent == UNLIMITED)
+
+    def companions(self, required: Sets) -> Items:
+        """The g-items that are frequent together with what the constraints ask of every rule."""
+        job, heads = self._job, required
+        if self._narrowed:
+            tops = job.taxonomy.most_general(self._predictable)
+            heads = united(np.repeat(required, len(tops), axis=0), tops[:, None])
+        elif not required.any():
+            return job.items
+        zeros = np.zeros(len(heads), np.int64)
+        counts = job.counting.count(Batch(packed(heads), zeros, zeros + len(job.items), job.items))
+        return job.items[(counts.reshape(len(heads), len(job.items)) >= job.min_count).any(axis=0)]
+
+    def visit(self, nodes: Nodes, counter: TreeCounter) -> Nodes:
+        """Implication pruning: leave out antecedents whose every rule a simpler one implies."""
+        nodes = within_reach(self._job, nodes)
+        antecedents = self._job.taxonomy.most_specific(nodes.heads)
+        steps = self.steps(antecedents)
+        simpler = self._least(steps, self._movable[antecedents])
+        implied = (simpler == nodes.support) | (self._job.min_count / simpler >= self._confidence)
+        self._job.fired("implication_pruning", implied)
+        nodes = nodes[~implied]
+        return self.expand(nodes, counter.count(nodes.batch), steps[~implied], counter)
+
+    def steps(self, antecedents: Sets) -> Floats:
+        """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
+        job, counts = self._job, np.full(antecedents.shape, np.inf)
+        if self._essential:
+            rows, columns = np.nonzero(antecedents)
+            smaller = job.searched.without(antecedents, rows, columns)
+            valid = (smaller[:, 0] != 0) & contain_all(job.taxonomy, smaller, job.constraints.antecedent)
+            counts[rows[valid], columns[valid]] = job.counting.supports(smaller[valid])
+        return counts
+
+    def expand(self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter) -> Nodes:
+        job = self._job
+        settled = nodes.settle(counts, job.taxonomy)
+        nodes, antecedents = settled.nodes, job.taxonomy.most_specific(nodes.heads)
+        live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents)
+        self._find_consequents(settled, live & valid, antecedents, steps, counter)
+
+        # MINCONF pruning: where even the rarest frequent superset makes a strong rule, or the pivot
+        # leaves the count unchanged, the antecedent's own rules imply those of the larger ones.
+        parent, pivot = spread(nodes.split, np.where(live, nodes.stop, nodes.split))
+        all_strong = job.min_count / nodes.support >= self._confidence
+        needless = all_strong[parent] | (pivot >= settled.perfect[parent])
+        needless &= valid[parent] & self._movable[nodes.items[pivot]]
+        job.fired("minconf_pruning", needless)
+        return nodes.children(settled.counts, parent[~needless], pivot[~needless])
+
+    def _can_satisfy(self, nodes: Nodes) -> Mask:
+        """Which subtrees still have within reach what `containing` and `consequent` ask for."""
+        live = np.ones(len(nodes), np.bool_)
+        if self._narrowed:
+            live &= _has_item(nodes, self._predictable)
+        for item in np.flatnonzero(self._job.constraints.containing):
+            only = np.arange(self._job.taxonomy.size) == item
+            reached = _has_item(nodes, self._job.taxonomy.at_or_below(only))
+            live &= reached | contain_all(self._job.taxonomy, nodes.heads, only)
+        return live
+
+    def _find_consequents(
+        self, settled: Settled, wanted: Mask, antecedents: Sets, steps: Floats, counter: TreeCounter
+    ) -> None:
+        job, nodes = self._job, settled.nodes
+        floor = np.maximum(least_counts(self._confidence, nodes.support), job.min_count)
+        counts = settled.counts * self._predictable[nodes.items] if self._narrowed else settled.counts
+
+        # MAXCONF pruning: no g-item is confident alone. Implication pruning: whatever is confident
+        # here is confident for a simpler antecedent too.
+        confident = np.zeros(len(nodes), np.bool_)
+        filled = np.flatnonzero(nodes.stop > nodes.start)
+        confident[filled] = np.maximum.reduceat(counts, nodes.start[filled]) >= floor[filled]
+        implied = floor / self._least(steps, self._movable[antecedents]) >= self._confidence
+        job.fired("maxconf_pruning", wanted & ~confident)
+        job.fired("implication_pruning", wanted & confident & implied)
+
+        roots = replace(
+            nodes, floor=floor, split=nodes.start, depth=0 * nodes.depth, origin=np.arange(len(nodes))
+        )[wanted & confident & ~implied]
+
+        def report(found: Nodes, witness: Items) -> None:
+            found = found[witness == 0]
+            self._report(found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin])
+
+        if len(roots):
+            limits = Limits(job, nodes.heads, self._predictable, job.constraints.max_consequent)
+            form = "maximal" if self._essential else "frequent"
+            tree = ClassificationTree(job, form, limits, report, PRUNINGS)
+            tree.grow(roots, counts[spread(roots.start, roots.stop)[1]], counter)
+
+    def _report(self, found: Nodes, antecedents: Sets, steps: Floats, totals: Ints) -> None:
+        taxonomy, constraints = self._job.taxonomy, self._job.constraints
+        whole = taxonomy.most_specific(found.heads)
+        consequents = packed(whole * ~taxonomy.contains(antecedents, whole))
+        size = lengths(consequents)
+        keep = (size > 0) & (size <= constraints.max_consequent) & constraints.admits(taxonomy, whole)
+
+        # A dropped g-item moves to the consequent, unless that already contains it.
+        may_move = self._predictable[antecedents] & (size < constraints.max_consequent)[:, None]
+        droppable = may_move | taxonomy.contains(consequents, antecedents)
+        implied = found.support / self._least(steps, droppable) >= self._confidence
+        self._job.fired("implication_pruning", keep & implied)
+        keep &= ~implied
+        self._add(Rules(packed(antecedents[keep]), consequents[keep], found.support[keep], totals[keep]))
+
+    @staticmethod
+    def _least(steps: Floats, permitted: Mask) -> Floats:
+        least = np.full(len(steps), np.inf)
+        for counts, counted in zip(steps.T, permitted.T):
+            np.minimum(least, counts, out=least, where=counted)
+        return least
+
+
+def _has_item(nodes: Nodes, chosen: Mask) -> Mask:
+    seen = np.append(0, np.cumsum(chosen[nodes.items]))
+    return np.asarray(seen[nodes.stop] > seen[nodes.start])

@@ -1,0 +1,1 @@
+"""The DuckDB side: connection, schema, catalog and result tables."""
