@@ -13,6 +13,19 @@ from gmine_sql.model.constraints import Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.model.taxonomy import Taxonomy
 
+PRUNINGS = (
+    "technique_1",
+    "technique_2",
+    "technique_3",
+    "covered_subtrees",
+    "maxconf_pruning",
+    "minconf_pruning",
+    "implication_pruning",
+    "prutax_subsets",
+    "prutax_redundant",
+    "prutax_parents",
+)
+
 
 class Results(Protocol):
     """Takes patterns as they are found."""

@@ -79,3 +79,15 @@ FROM (
     )
 ) AS baskets
 CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+
+-- name: holding_all
+-- The count of one g-itemset, straight from the baskets. `gates` has what is under each member.
+SELECT count(*) AS baskets
+FROM (
+    SELECT basket_no
+    FROM {baskets} AS baskets
+    CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+    JOIN {gates} AS gates ON gates.item_id = held.item_id
+    GROUP BY basket_no
+    HAVING count(DISTINCT gates.ancestor_id) = {members}
+) AS supporting

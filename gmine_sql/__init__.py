@@ -1,0 +1,44 @@
+"""Maximal frequent generalized itemsets and essential generalized rules, inside DuckDB."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from gmine_sql.errors import DatabaseError, GmineError, InputError, LimitError, OptionError
+
+if TYPE_CHECKING:
+    from gmine_sql.database import Database, connect
+    from gmine_sql.load.summary import LoadSummary, TaxonomySummary
+    from gmine_sql.model.bounds import count_itemsets, count_rules, itemset_bounds, rule_bounds
+    from gmine_sql.progress import Progress
+    from gmine_sql.run import Run
+    from gmine_sql.synthetic import generate
+
+__version__ = "0.1.0"
+__all__ = [
+    "Database",
+    "DatabaseError",
+    "GmineError",
+    "InputError",
+    "LimitError",
+    "LoadSummary",
+    "OptionError",
+    "Progress",
+    "Run",
+    "TaxonomySummary",
+    "connect",
+    "count_itemsets",
+    "count_rules",
+    "generate",
+    "itemset_bounds",
+    "rule_bounds",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `gmine --help` waits for neither DuckDB nor NumPy."""
+    if name in __all__:
+        for module in ("progress", "model.bounds", "load.summary", "database", "synthetic"):
+            found = getattr(importlib.import_module(f"gmine_sql.{module}"), name, None)
+            if found is not None:
+                return found
+    raise AttributeError(f"module 'gmine_sql' has no attribute {name!r}")

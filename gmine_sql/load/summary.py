@@ -1,0 +1,63 @@
+"""What a load read, and what it left out."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Summary:
+    rows: int
+    """Read from the source, without blank rows."""
+    duplicates: int
+    """Rows that repeated another, or one already loaded, and were merged with it."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """The number of rows for each reason."""
+    left_out_examples: dict[str, list[str]] = field(default_factory=dict)
+    missing_from_taxonomy: int = 0
+    """Sold items that the taxonomy lacks. Each is its own root. 0 if there is no taxonomy."""
+    missing_examples: list[str] = field(default_factory=list)
+
+    def _notes(self) -> list[str]:
+        notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)
+        for reason, rows in self.left_out.items():
+            notes.append(f"{counted(rows, 'row')} left out: {reason}{_such_as(self.left_out_examples[reason])}")
+        if self.missing_from_taxonomy:
+            items = counted(self.missing_from_taxonomy, "item")
+            notes.append(f"{items} missing from the taxonomy{_such_as(self.missing_examples)}")
+        return notes
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadSummary(_Summary):
+    """Of `load_transactions`."""
+
+    baskets: int
+    """In the source."""
+    items: int
+    total_baskets: int
+    """In the database, after the load."""
+
+    def __str__(self) -> str:
+        line = f"Read {counted(self.rows, 'row')}: {counted(self.baskets, 'basket')} of {counted(self.items, 'item')}"
+        total = f", which makes {self.total_baskets:,} in all" * (self.total_baskets != self.baskets)
+        return "\n  ".join([line + total, *self._notes()])
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaxonomySummary(_Summary):
+    """Of `load_taxonomy`. The numbers of g-items, roots and levels are those after the load."""
+
+    items: int
+    roots: int
+    levels: int
+
+    def __str__(self) -> str:
+        shape = f"{counted(self.items, 'g-item')} on {counted(self.levels, 'level')}"
+        return "\n  ".join([f"Taxonomy: {shape}, under {counted(self.roots, 'root')}", *self._notes()])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _such_as(examples: list[str]) -> str:
+    return f" (such as {', '.join(map(repr, examples))})" if examples else ""

@@ -1,0 +1,85 @@
+"""A source as a table that SQL can read, and the ways to name and read its columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from gmine_sql.errors import InputError
+from gmine_sql.store.templates import template
+
+Column = str | int
+
+
+@dataclass(frozen=True)
+class Table:
+    """The query's columns are called c0, c1 and so on, whatever the user calls them."""
+
+    query: str
+    names: Sequence[str]
+    types: Sequence[str]
+    title: str
+    """What messages call the source."""
+    cheap_to_reread: bool = False
+    untyped: bool = False
+    """From a text file, so that numbers and dates are text too."""
+
+    def find(self, name: Column, option: str) -> int:
+        """The column with this name, or else with this name but for letter case and padding."""
+        exact = [i for i, each in enumerate(self.names) if each == str(name)]
+        found = exact or [i for i, each in enumerate(self.names) if folded(each) == folded(name)]
+        if len(found) == 1:
+            return found[0]
+        problem = "several columns" if found else "no column"
+        raise InputError(f"{option}: {self.title} has {problem} {name!r}. It has {list(self.names)}.")
+
+    def guess(self, usual: Collection[str], taken: Collection[int] = ()) -> int | None:
+        """The one column that has a usual name, if there is just one."""
+        found = [i for i, name in enumerate(self.names) if i not in taken and stem(name) in usual]
+        return found[0] if len(found) == 1 else None
+
+    def other_than(self, taken: Collection[int]) -> int | None:
+        """The one column that is left, if there is just one."""
+        rest = [i for i in range(len(self.names)) if i not in taken]
+        return rest[0] if len(rest) == 1 else None
+
+    def is_list(self, column: int) -> bool:
+        return self.types[column].endswith("]")
+
+    def text(self, column: int) -> str:
+        return as_text(f"c{column}", self.types[column], self.names[column])
+
+
+def folded(name: Column) -> str:
+    return " ".join(str(name).replace("\ufeff", "").split()).casefold()
+
+
+def stem(name: str) -> str:
+    """A header without its separators and its ending in id, no or the like."""
+    word = "".join(filter(str.isalnum, name.casefold()))
+    for ending in ("id", "no", "number", "key", "code", "name"):
+        if word.endswith(ending) and len(word) > len(ending) + 1:
+            return word.removesuffix(ending)
+    return word
+
+
+def as_text(value: str, type: str, name: str) -> str:
+    """SQL for a value as an item: trimmed text, with 501.0 as 501, and NULL for blank or NaN."""
+    if type.endswith("]") or type.startswith(("STRUCT", "MAP", "UNION")):
+        hint = " For a list of items in each row, name the column with items=." * type.endswith("]")
+        raise InputError(f"The column {name!r} holds {type} values, not single ones.{hint}")
+    if type in ("FLOAT", "DOUBLE") or type.startswith("DECIMAL"):
+        return template("load/text.number").format(value=value)
+    if is_whole(type):
+        return f"CAST({value} AS VARCHAR)"
+    if type == "JSON":
+        number = as_text(f"CAST({value} AS DOUBLE)", "DOUBLE", name)
+        value = template("load/text.json").format(value=value, number=number)
+    elif type == "BLOB":
+        value = f"decode({value})"
+    elif type == "TIMESTAMP WITH TIME ZONE":
+        value = f"timezone('UTC', {value})"
+    return template("load/text.trimmed").format(value=f"CAST({value} AS VARCHAR)")
+
+
+def is_whole(type: str) -> bool:
+    """Whether equal values of a type, and only those, have equal text that needs no trimming."""
+    return type.endswith(("INT", "INTEGER")) or type in ("DATE", "TIMESTAMP", "UUID")

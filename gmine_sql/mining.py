@@ -1,0 +1,175 @@
+"""One run, from checked options to stored tables: joins the store, the counters and the search."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from gmine_sql.count.counting import BatchRecord, Counting, Plan
+from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.engine import Engine
+from gmine_sql.count.table import SupportTable
+from gmine_sql.model.constraints import UNLIMITED, Constraints
+from gmine_sql.model.thresholds import least_count
+from gmine_sql.options import NAME_LISTS, Options, size_in_bytes
+from gmine_sql.present.profile import SUPPORTS, Profile
+from gmine_sql.progress import Progress
+from gmine_sql.search.algorithms import search
+from gmine_sql.search.job import PRUNINGS, Job, Phdb
+from gmine_sql.search.top_k import kth_count
+from gmine_sql.store import catalog
+from gmine_sql.store.catalog import Survey
+from gmine_sql.store.schema import dataset
+from gmine_sql.store.session import Session
+from gmine_sql.store.writer import RunWriter
+
+log = logging.getLogger(__name__)
+
+
+class Miner:
+    def __init__(self, session: Session, engine: Engine, options: Options, progress: Callable[[Progress], object]) -> None:
+        self._session, self._engine, self._progress = session, engine, progress
+        self._named = {name: catalog.resolve(session, getattr(options, name), name) for name in NAME_LISTS}
+        self._on_levels = catalog.on_levels(session, options.levels) if options.levels else None
+        self._options = replace(options, memory_budget=options.memory_budget or default_budget(session), threads=options.threads or default_threads(session))
+        self._writer = RunWriter(session, options.max_patterns)
+        self._job: Job | None = None
+        self._batches = self._nodes = 0
+
+    def run(self, replaces: int | None) -> int:
+        """Mine and store, in place of an earlier run if one is given. Returns the run's id."""
+        options, writer = self._options, self._writer
+        started_at, started = datetime.now(UTC).replace(tzinfo=None), time.perf_counter()
+        if options.min_support is not None:
+            min_count = least_count(options.min_support, self._engine.baskets)
+        else:
+            min_count = options.min_count or self._top_k_threshold()
+        log.info("mining %d baskets at a count of %d", self._engine.baskets, min_count)
+
+        with self._new_job(min_count, options.min_confidence) as (survey, job):
+            counts = job.counting.item_counts
+            writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
+            search(job, options.algorithm, options.itemsets, options.rules, writer)
+        if options.where is not None and self._engine.dialect == "duckdb":
+            writer.add_segment(self._engine.table("baskets"))
+        self._tell()
+        writer.finish(
+            lambda: {
+                **asdict(options),
+                **{name: list(items) or None for name, items in self._named.items()},
+                **{name: job.prunings[name] for name in PRUNINGS},
+                "levels": options.levels or None,
+                "rules": None if options.min_confidence is None else options.rules,
+                "min_count": min_count,
+                "baskets": self._engine.baskets,
+                "data_version": dataset(self._session).version,
+                "started_at": started_at,
+                "seconds": time.perf_counter() - started,
+            },
+            replaces,
+        )
+        log.info("run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules)
+        return writer.run_id
+
+    def _top_k_threshold(self) -> int:
+        """Search above ever lower thresholds, since each decides how many g-items are counted."""
+        floor = self._engine.baskets
+        while floor > 1:
+            floor = max(floor // 8, 1)
+            with self._new_job(floor, None) as (_, job):
+                if found := kth_count(job, self._options.top_k or 1):
+                    return found
+        return 1
+
+    @contextmanager
+    def _new_job(self, min_count: int, min_confidence: float | None) -> Iterator[tuple[Survey, Job]]:
+        options, started = self._options, time.perf_counter()
+        survey = catalog.survey(self._session, min_count)
+        if options.counting != "memory":
+            self._record(BatchRecord("sql", 1, len(survey.ids) - 1, time.perf_counter() - started, survey.query))
+        with counting_for(self._session, self._engine, survey, options.counting, self._record, options) as counting:
+            phdb = Phdb(options.batch_size, options.sigma)
+            self._job = Job(survey.taxonomy, self._constraints(survey), counting, min_count, min_confidence, phdb)
+            yield survey, self._job
+        self._job = None
+
+    def _constraints(self, survey: Survey) -> Constraints:
+        named = {name: survey.mask(list(items.values())) for name, items in self._named.items()}
+        allowed = ~survey.taxonomy.at_or_below(named["exclude"])
+        if self._on_levels is not None:
+            allowed &= survey.mask(self._on_levels)
+        allowed[0] = False
+        consequent = survey.taxonomy.at_or_below(named["consequent"])
+        return Constraints(
+            allowed=allowed,
+            containing=named["containing"],
+            antecedent=named["antecedent"],
+            consequent=consequent if self._named["consequent"] else np.ones_like(allowed),
+            max_length=min(self._options.max_length or UNLIMITED, UNLIMITED),
+            max_consequent=min(self._options.max_consequent or UNLIMITED, UNLIMITED),
+        )
+
+    def _record(self, batch: BatchRecord) -> None:
+        self._writer.add_batch(*batch)
+        self._batches, self._nodes = self._batches + 1, self._nodes + batch.nodes
+        self._tell()
+
+    def _tell(self) -> None:
+        waiting = self._job.waiting if self._job else 0
+        self._progress(Progress(self._batches, self._nodes, waiting, self._writer.itemsets, self._writer.rules))
+
+
+def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
+    ids = list(catalog.resolve(session, names, "items").values())
+    if not ids:
+        return engine.baskets
+    engine.send("gates", catalog.items_under(session, ids))
+    query = counting_query(engine, "holding_all", members=len(ids))
+    return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
+
+
+def profile(session: Session, engine: Engine) -> Profile:
+    thresholds = {share: least_count(share, engine.baskets) for share in SUPPORTS}
+    survey = catalog.survey(session, min(thresholds.values()))
+    with counting_for(session, engine, survey) as counting:
+        counts = counting.item_counts[1:]
+    rows, items, categories, levels = session.rows("catalog.shape")[0]
+    frequent = [(share, least, int((counts >= least).sum())) for share, least in thresholds.items()]
+    return Profile(engine.baskets, rows / dataset(session).baskets, items, categories, levels, frequent)
+
+
+@contextmanager
+def counting_for(
+    session: Session,
+    engine: Engine,
+    survey: Survey,
+    counting: str = "auto",
+    record: Callable[[BatchRecord], None] = lambda _: None,
+    options: Options | None = None,
+) -> Iterator[Counting]:
+    """The counter for a survey's g-items. An eighth of the memory budget goes to known counts."""
+    budget = (options and options.memory_budget) or default_budget(session)
+    threads = (options and options.threads) or default_threads(session)
+    batch_size = options.batch_size if options else None
+    with ThreadPoolExecutor(threads, "gmine") as pool:
+        plan = Plan(engine, survey.lifts, survey.bounds, counting, batch_size, budget - budget // 8, pool, threads, record)
+        yield Counting(plan, SupportTable(survey.taxonomy, engine.baskets, budget // 8))
+
+
+def default_budget(session: Session) -> int:
+    """A quarter of what DuckDB may use, which follows the machine's or the container's memory."""
+    return size_in_bytes("DuckDB's memory_limit", _setting(session, "memory_limit")) // 4
+
+
+def default_threads(session: Session) -> int:
+    return min(int(_setting(session, "threads")), os.cpu_count() or 1)
+
+
+def _setting(session: Session, name: str) -> str:
+    return str(session.execute(f"SELECT current_setting('{name}')").fetchall()[0][0])

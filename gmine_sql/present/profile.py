@@ -1,0 +1,28 @@
+"""A first look at the data, to choose a threshold by."""
+
+from dataclasses import dataclass
+
+SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """With a `where`, only `baskets` and `frequent_items` are the segment's."""
+
+    baskets: int
+    items_per_basket: float
+    items: int
+    categories: int
+    levels: int
+    frequent_items: list[tuple[float, int, int]]
+    """(support, the count that it stands for, the g-items that reach it)."""
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.baskets:,} baskets, with {self.items_per_basket:.1f} items on average",
+            f"{self.items:,} items sold and {self.categories:,} categories, on {self.levels} levels",
+            "",
+            "support     baskets  frequent g-items",
+        ]
+        rows = [f"{share:<7g}{count:>12,}{items:>18,}" for share, count, items in self.frequent_items]
+        return "\n".join(lines + rows)

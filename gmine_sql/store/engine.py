@@ -1,0 +1,74 @@
+"""The baskets of a DuckDB schema, or one segment of them, as the counters' `Engine`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+from gmine_sql.errors import OptionError
+from gmine_sql.store.session import Session
+from gmine_sql.store.streams import ArrowStream
+
+BYTES_PER_ROW = 32
+MAX_ROWS_PER_SLAB = 1 << 22
+
+
+class DuckDbEngine:
+    dialect = "duckdb"
+    words_per_block = 32
+    words_per_batch = 1 << 26
+    seconds_per_query = 0.005
+
+    def __init__(self, session: Session, where: str | None) -> None:
+        self._session = session
+        self._baskets = f"{session.qualified}.basket_rows"
+        if where is not None:
+            segment = _segment(session, where)
+            self._baskets = f"(SELECT * FROM {self._baskets} SEMI JOIN {segment} USING (basket_no))"
+        (found,) = session.rows("catalog.basket_range", baskets=self._baskets)
+        self.baskets, self._first, self._last, self._rows_per_basket = found
+        if not self.baskets:
+            raise OptionError(f"No basket meets where={where!r}.")
+
+    def table(self, name: str) -> str:
+        return self._baskets if name == "baskets" else self._session.scratch_name(name)
+
+    def slabs(self, budget: int) -> list[tuple[int, int]]:
+        rows = min(budget // BYTES_PER_ROW, MAX_ROWS_PER_SLAB)
+        block = 64 * self.words_per_block
+        step = max(int(rows / max(self._rows_per_basket, 1)) // block, 1) * block
+        starts = range(self._first // block * block, self._last + 1, step)
+        return [(max(start, self._first), min(start + step - 1, self._last)) for start in starts]
+
+    def send(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
+        self._session.view(name, dict(columns))
+
+    def keep(self, name: str, queries: list[str]) -> None:
+        table = self._session.scratch(name, queries[0])
+        for query in queries[1:]:
+            self._session.execute(f"INSERT INTO {table} {query}").fetchall()
+
+    def fetch(self, query: str) -> Mapping[str, NDArray[Any]]:
+        found = self._session.execute(query).fetchnumpy()
+        return {name: np.asarray(column) for name, column in found.items()}
+
+
+def _segment(session: Session, where: str) -> str:
+    """A table of the numbers of the baskets that meet a condition on their kept columns."""
+    attributes = session.connection.sql(session.sql("catalog.attributes"))
+    kept = attributes.columns[1:]
+    try:
+        condition = duckdb.SQLExpression(where)  # One expression, and so no second statement.
+        name = session.scratch_name("attributes")
+        session.rehearse(
+            session.sql("catalog.segment", attributes=name, condition=condition),
+            {"attributes": ArrowStream(attributes)},
+        )
+        source = f"({session.sql('catalog.attributes')})"
+        return session.scratch("segment", session.sql("catalog.segment", attributes=source, condition=condition))
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        columns = f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
+        cause = str(error).split("\n")[0]
+        raise OptionError(f"where={where!r} cannot be evaluated. {columns} {cause}") from error

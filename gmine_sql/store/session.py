@@ -1,0 +1,170 @@
+"""The one place that runs SQL on DuckDB, and keeps each operation whole.
+
+The connection may be the caller's, with a transaction open. DuckDB has no savepoints, and any
+failed statement aborts that transaction. So an operation checks before it writes, tries on a side
+connection whatever a user's file or text could make fail, and names a way to take back its writes.
+"""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import duckdb
+
+from gmine_sql.errors import DatabaseError, GmineError, LimitError
+from gmine_sql.store.templates import identifier, template
+
+log = logging.getLogger(__name__)
+
+Parameters = Mapping[str, Any] | None
+
+LOST = "Your open transaction is lost: roll it back, and repeat its statements."
+_PREFIX = f"gmine_{uuid.uuid4().hex[:8]}_"
+
+
+class Session:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, schema: str, read_only: bool) -> None:
+        self.connection, self.schema, self.read_only = connection, schema, read_only
+        try:
+            self.catalog: str = self.execute("SELECT current_database()").fetchall()[0][0]
+        except duckdb.Error as error:
+            raise DatabaseError(f"The connection cannot be used: {error}") from error
+        self.qualified = f"{identifier(self.catalog)}.{identifier(schema)}"
+        self.in_callers_transaction = False
+        self.closed = False
+        self._lock = threading.RLock()
+        self._depth = 0
+        self._tables: set[str] = set()
+        self._views: dict[str, object] = {}
+        self._undo: Callable[[], object] | None = None
+
+    def sql(self, query: str, /, **parts: object) -> str:
+        """A named query, with `{g}` as the schema. Parts are SQL, so users' text comes quoted."""
+        return template(query).format(g=self.qualified, **parts)
+
+    def execute(self, sql: str, parameters: Parameters = None) -> duckdb.DuckDBPyConnection:
+        log.debug("%s", sql)
+        return self.connection.execute(sql, parameters)
+
+    def rows(self, query: str, parameters: Parameters = None, /, **parts: object) -> list[Any]:
+        """Run a named query to its end."""
+        return self.execute(self.sql(query, **parts), parameters).fetchall()
+
+    def value(self, query: str, parameters: Parameters = None, /, **parts: object) -> Any:
+        return self.rows(query, parameters, **parts)[0][0]
+
+    def relation(self, sql: str) -> duckdb.DuckDBPyRelation:
+        """A lazy relation for the user, with errors in its text as ours."""
+        self._check_open()
+        try:
+            return self.connection.sql(sql)
+        except duckdb.Error as error:
+            raise DatabaseError(str(error)) from error
+
+    def scratch_name(self, name: str) -> str:
+        return _PREFIX + name
+
+    def scratch(self, name: str, sql: str, parameters: Parameters = None) -> str:
+        """Keep a query's rows in a temporary table until the operation ends."""
+        table = self.scratch_name(name)
+        self._tables.add(table)
+        self.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {sql}", parameters).fetchall()
+        return table
+
+    def view(self, name: str, data: object) -> str:
+        """Let queries read arrays, a frame or a relation until the operation ends."""
+        view = self.scratch_name(name)
+        self.connection.register(view, data)
+        self._views[view] = data
+        return view
+
+    def rehearse(self, sql: str, views: Mapping[str, object] = {}) -> None:
+        """Let a query fail on a side connection, where it would abort the caller's transaction."""
+        if self.in_callers_transaction:
+            with self.connection.cursor() as side:
+                for name, data in views.items():
+                    side.register(self.scratch_name(name), data)
+                side.execute(f"SELECT max(hash(COLUMNS(*))) FROM ({sql})").fetchall()
+
+    def on_failure(self, undo: Callable[[], object] | None) -> None:
+        """Say how to take back the writes that follow, or with None that there is no way."""
+        self._undo = undo or (lambda: self.execute("SELECT error('half-done write')").fetchall())
+
+    @contextmanager
+    def operation(self, *, write: bool) -> Iterator[None]:
+        """Run a block in one transaction: the caller's if one is open, or else one of its own."""
+        self._check_open()
+        if write and self.read_only:
+            raise DatabaseError("The database was opened with read_only=True.")
+        with self._lock:
+            self._depth += 1
+            try:
+                with self._transaction() if self._depth == 1 else suppress():
+                    yield
+            finally:
+                self._depth -= 1
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise DatabaseError("The database is closed. Use its runs inside the `with` block.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self.in_callers_transaction, self._undo, begun = False, None, False
+        try:
+            first, second = (self.execute("SELECT txid_current()").fetchall() for _ in range(2))
+            self.in_callers_transaction = first == second
+            if not self.in_callers_transaction:
+                begun = True
+                self.execute("BEGIN").fetchall()
+            yield
+            self._clean_up()
+            if begun:
+                self.execute("COMMIT").fetchall()
+        except BaseException as error:
+            translated = _translate(error, lost=not self._recover(begun))
+            if translated is error:
+                raise
+            raise translated from error
+
+    def _recover(self, begun: bool) -> bool:
+        """Take back the operation. Returns whether the caller's transaction, if any, is intact."""
+        try:
+            if begun:
+                self.execute("ROLLBACK").fetchall()
+            elif self.in_callers_transaction:
+                self.execute("SELECT 1").fetchall()
+                if self._undo:
+                    self._undo()
+            self._clean_up()
+        except duckdb.Error:
+            self._tables, self._views = set(), {}
+            return not self.in_callers_transaction
+        return True
+
+    def _clean_up(self) -> None:
+        while self._views:
+            self.connection.unregister(self._views.popitem()[0])
+        while self._tables:
+            self.execute(f"DROP TABLE IF EXISTS temp.main.{self._tables.pop()}").fetchall()
+
+
+def _translate(error: BaseException, lost: bool) -> BaseException:
+    outcome = LOST if lost else "Nothing was changed."
+    interrupted = isinstance(error, RuntimeError) and "Query interrupted" in str(error)
+    if interrupted or isinstance(error, KeyboardInterrupt | duckdb.InterruptException):
+        return KeyboardInterrupt(outcome)
+    if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+        cause = str(error).split("\n")[0] or "Out of memory"
+        advice = "Raise the threshold or DuckDB's memory_limit, or lower memory_budget."
+        return LimitError(f"{cause.rstrip('.')}. {advice} {outcome}")
+    if isinstance(error, duckdb.Error | OSError):
+        return DatabaseError(f"{str(error).rstrip('.')}. {outcome}")
+    if lost and isinstance(error, GmineError):
+        return type(error)(f"{error} {LOST}")
+    if lost:
+        error.add_note(LOST)
+    return error

@@ -1,0 +1,82 @@
+-- What a run needs to know about the loaded data before it counts.
+
+-- name: bounds
+-- The g-items that may be frequent, since the baskets of the items under them add up to the threshold.
+SELECT item_id, bound
+FROM (
+    SELECT ancestor_id AS item_id, sum(baskets)::BIGINT AS bound
+    FROM {g}.lineage JOIN {g}.sold_items USING (item_id)
+    GROUP BY ancestor_id
+    HAVING bound >= {min_count}
+)
+JOIN {g}.item_names USING (item_id)
+ORDER BY item COLLATE "binary"
+
+-- name: lifts
+SELECT item_id, ancestor_id, min(distance) AS distance
+FROM {g}.lineage SEMI JOIN {plausible} AS plausible ON plausible.item_id = ancestor_id
+GROUP BY item_id, ancestor_id
+
+-- name: on_levels
+SELECT item_id FROM {g}.items
+WHERE list_contains($levels, level::VARCHAR) OR list_contains($levels, level_name)
+
+-- name: levels
+SELECT DISTINCT unnest([level::VARCHAR, level_name]) FROM {g}.items ORDER BY 1
+
+-- name: called
+-- The items that go by one of some names: as their own name first, or else as their label.
+SELECT name, item, item_id
+FROM unnest($names) AS asked(name)
+JOIN (
+    SELECT item AS name, item_id, 1 AS choice FROM {g}.item_names
+    UNION ALL SELECT label, item_id, 2 FROM {g}.taxonomy_labels
+    UNION ALL SELECT label, item_id, 2 FROM {g}.sold_items
+) USING (name)
+JOIN {g}.item_names USING (item_id)
+GROUP BY name, item, item_id
+QUALIFY rank() OVER (PARTITION BY name ORDER BY min(choice)) = 1
+ORDER BY item
+
+-- name: near
+SELECT item
+FROM (
+    SELECT item, greatest(
+        jaro_winkler_similarity(lower(item), lower($name)),
+        jaro_winkler_similarity(lower(label), lower($name)),
+        0.85 * contains(lower(label), lower($name))::INTEGER
+    ) AS likeness
+    FROM {g}.items
+)
+WHERE likeness >= 0.8
+ORDER BY likeness DESC, length(item), item
+LIMIT 5
+
+-- name: is_under
+SELECT count(*) > 0 FROM {g}.closure WHERE list_contains($items, item) AND list_contains($categories, ancestor)
+
+-- name: segment
+SELECT basket_no FROM {attributes} AS baskets WHERE (
+{condition}
+)
+
+-- name: attributes
+SELECT * FROM (SELECT basket_no FROM {g}.basket_rows) LEFT JOIN {g}.basket_attributes USING (basket_no)
+
+-- name: basket_range
+SELECT
+    count(*),
+    min(basket_no),
+    max(basket_no),
+    (SELECT coalesce(sum(baskets), 0) FROM {g}.sold_items) / (SELECT baskets FROM {g}.gmine_dataset)
+FROM {baskets}
+
+-- name: shape
+SELECT
+    (SELECT coalesce(sum(baskets), 0)::BIGINT FROM {g}.sold_items),
+    (SELECT count(*) FROM {g}.sold_items),
+    (SELECT count(DISTINCT category_id) FROM {g}.category_closure),
+    (SELECT coalesce(max(longest), -1) + 2 FROM {g}.category_closure)
+
+-- name: ids
+SELECT max(item_id) + 1 FROM {g}.item_names

@@ -1,0 +1,83 @@
+-- Item names: cleaning, matching and numbering them.
+
+-- name: spellings
+-- Each way in which the source writes an item. Cleaning these costs less than cleaning every row.
+SELECT raw, {item_text} AS item, keyed_rows, all_rows
+FROM (SELECT raw, count_if({keyed})::BIGINT AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
+
+-- name: row_counts
+SELECT
+    coalesce(sum(all_rows), 0)::BIGINT,
+    sum(all_rows - keyed_rows)::BIGINT,
+    min(item, 3) FILTER (all_rows > keyed_rows),
+    coalesce(sum(keyed_rows) FILTER (item IS NULL), 0)::BIGINT,
+    count(DISTINCT item) FILTER (keyed_rows > 0)
+FROM {spellings}
+
+-- name: arriving
+(SELECT DISTINCT item FROM {spellings} WHERE item IS NOT NULL AND keyed_rows > 0)
+
+-- name: sold
+(SELECT item FROM {g}.item_names SEMI JOIN {g}.sold_items USING (item_id))
+
+-- name: in_taxonomy
+(SELECT item FROM {g}.item_names SEMI JOIN {g}.taxonomy_edges ON child_id = item_id)
+
+-- name: has_taxonomy
+SELECT count(*) > 0 FROM {g}.taxonomy_edges
+
+-- name: missing
+SELECT count(*), count(*) - count(known.item), min(sold.item, 3) FILTER (known.item IS NULL)
+FROM {sold} AS sold LEFT JOIN {taxonomy} AS known USING (item)
+
+-- name: examples
+SELECT min(item, 3) FROM {names}
+
+-- name: fold_number
+if(suffix(item, '0'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
+
+-- name: fold_any_case
+lower(nfc_normalize({number}))
+
+-- name: near_misses
+SELECT names.item, list(known.item ORDER BY known.item) AS meant
+FROM (SELECT item, {fold} AS folded FROM {names} ANTI JOIN {known} AS known USING (item)) AS names
+JOIN (SELECT item, {fold} AS folded FROM {known}) AS known USING (folded)
+GROUP BY names.item
+
+-- name: first_near_miss
+SELECT item, meant, count(*) OVER () FROM {respelled} ORDER BY len(meant) DESC, item LIMIT 1
+
+-- name: respell
+UPDATE {table} AS names SET {column} = meant[1] FROM {respelled} AS respelled WHERE names.{column} = respelled.item
+
+-- name: add_names
+INSERT INTO {g}.item_names
+SELECT (SELECT coalesce(max(item_id), -1) FROM {g}.item_names) + row_number() OVER (), item
+FROM {names} ANTI JOIN {g}.item_names USING (item)
+
+-- name: dictionary
+SELECT raw, item_id FROM {spellings} LEFT JOIN {g}.item_names USING (item)
+
+-- name: forget_unused_names
+DELETE FROM {g}.item_names
+WHERE item_id NOT IN (SELECT item_id FROM {g}.sold_items UNION ALL SELECT child_id FROM {g}.taxonomy_edges)
+
+-- name: add_counts
+-- `change` has (item_id, baskets), which may be negative.
+MERGE INTO {g}.sold_items AS sold
+USING ({change}) AS change ON sold.item_id = change.item_id
+WHEN MATCHED AND sold.baskets + change.baskets = 0 THEN DELETE
+WHEN MATCHED THEN UPDATE SET baskets = sold.baskets + change.baskets
+WHEN NOT MATCHED THEN INSERT VALUES (change.item_id, change.baskets, NULL)
+
+-- name: count_lists
+SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id
+
+-- name: add_labels
+UPDATE {g}.sold_items AS sold SET label = labels.label
+FROM ({labels}) AS labels JOIN {g}.item_names USING (item)
+WHERE sold.item_id = item_names.item_id
+
+-- name: new_version
+UPDATE {g}.gmine_dataset SET data_version = data_version + 1, baskets = {baskets}, held_in = {held_in}

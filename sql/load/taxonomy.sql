@@ -1,0 +1,124 @@
+-- From edges or level columns to `taxonomy_edges` and `category_closure`.
+
+-- name: edge_rows
+SELECT {child} AS child, {parent} AS parent, {label} AS label FROM {source}
+
+-- name: level_rows
+-- `labels` and `level_names` run from the most general level down, without the blank ones. A ">"
+-- that stands alone in a label is escaped, so that two paths never get one name.
+SELECT
+    child,
+    label,
+    list_transform(levels, lambda level: level.label) AS labels,
+    list_transform(levels, lambda level: level.name) AS level_names,
+    list_transform(labels, lambda text: if(contains(text, '>'), regexp_replace(text, '(^| )(\\*>)', '\1\\\2', 'g'), text)) AS steps,
+    '[' || nullif(array_to_string(steps, ' > '), '') || ']' AS parent
+FROM (
+    SELECT {child} AS child, {label} AS label, list_filter([{levels}], lambda level: level.label IS NOT NULL) AS levels
+    FROM {source}
+)
+
+-- name: categories
+SELECT
+    '[' || array_to_string(steps[:depth], ' > ') || ']' AS child,
+    if(depth > 1, '[' || array_to_string(steps[:depth - 1], ' > ') || ']', NULL) AS parent,
+    min(labels[depth]) AS label,
+    min(level_names[depth]) AS level_name
+FROM (SELECT *, unnest(range(1, len(steps) + 1)) AS depth FROM (SELECT DISTINCT steps, labels, level_names FROM {rows} WHERE child IS NOT NULL))
+GROUP BY ALL
+
+-- name: row_counts
+SELECT count(*) FILTER (coalesce(child, parent) IS NOT NULL), count(*) FILTER (child IS NULL AND parent IS NOT NULL), min(parent, 3) FILTER (child IS NULL)
+FROM {rows}
+
+-- name: distinct_edges
+SELECT DISTINCT child, parent FROM {rows} WHERE child IS NOT NULL
+
+-- name: stored_edges
+SELECT below.item AS child, above.item AS parent
+FROM {g}.taxonomy_edges
+JOIN {g}.item_names AS below ON below.item_id = child_id
+LEFT JOIN {g}.item_names AS above ON above.item_id = parent_id
+
+-- name: category_edges
+-- The edges of the nodes that have children. A root has one with a NULL parent.
+SELECT categories.child, edges.parent, edges.child IS NULL AS is_implied
+FROM (SELECT DISTINCT parent AS child FROM {edges} WHERE parent IS NOT NULL) AS categories
+LEFT JOIN {edges} AS edges USING (child)
+
+-- name: paths
+-- Stops at the limits, so that it ends on a cycle too.
+WITH RECURSIVE paths(category, ancestor, distance) AS (
+    SELECT DISTINCT child, child, 0 FROM {categories}
+    UNION
+    SELECT category, parent, distance + 1
+    FROM paths JOIN {categories} ON child = ancestor
+    WHERE parent IS NOT NULL AND distance < {max_depth} AND (distance = 0 OR category <> ancestor)
+)
+FROM paths LIMIT {max_pairs} + 1
+
+-- name: extent
+SELECT count(*), coalesce(max(distance), -1) + 2, count_if(category = ancestor AND distance > 0) > 0 FROM {paths}
+
+-- name: inner_edges
+SELECT child, parent FROM {categories} WHERE parent IS NOT NULL ORDER BY ALL
+
+-- name: nodes
+SELECT DISTINCT child AS item FROM {edges} UNION ALL SELECT child FROM {categories} WHERE is_implied
+
+-- name: clear
+DELETE FROM {g}.taxonomy_edges;
+DELETE FROM {g}.category_closure;
+
+-- name: clear_labels
+DELETE FROM {g}.taxonomy_labels
+
+-- name: add_edges
+INSERT INTO {g}.taxonomy_edges
+SELECT below.item_id, above.item_id
+FROM (FROM {edges} UNION ALL SELECT child, NULL FROM {categories} WHERE is_implied)
+JOIN {g}.item_names AS below ON below.item = child
+LEFT JOIN {g}.item_names AS above ON above.item = parent
+
+-- name: add_closure
+INSERT INTO {g}.category_closure
+SELECT below.item_id, above.item_id, min(distance), max(distance)
+FROM {paths}
+JOIN {g}.item_names AS below ON below.item = category
+JOIN {g}.item_names AS above ON above.item = ancestor
+GROUP BY ALL
+
+-- name: add_labels
+MERGE INTO {g}.taxonomy_labels AS stored
+USING (
+    SELECT item_id, min(label) AS label, min(level_name) AS level_name
+    FROM ({labels}) JOIN {g}.item_names ON item = child
+    GROUP BY item_id
+) AS arriving ON stored.item_id = arriving.item_id
+WHEN MATCHED THEN UPDATE SET label = coalesce(arriving.label, stored.label)
+WHEN NOT MATCHED THEN INSERT BY NAME
+
+-- name: merges
+SELECT spelled.item_id AS old_id, known.item_id AS new_id
+FROM {respelled} AS respelled
+JOIN {g}.item_names AS spelled ON spelled.item = respelled.item
+JOIN {g}.item_names AS known ON known.item = respelled.meant[1]
+
+-- name: merge_items
+-- Gives sold items the taxonomy's spelling, and counts them afresh.
+UPDATE {g}.basket_rows AS stored SET item_ids = merged.item_ids
+FROM (
+    SELECT basket_no, list(DISTINCT coalesce(new_id, item_id)) AS item_ids
+    FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {g}.basket_rows)
+    LEFT JOIN ({merges}) ON old_id = item_id
+    GROUP BY basket_no
+    HAVING count(new_id) > 0
+) AS merged
+WHERE stored.basket_no = merged.basket_no;
+UPDATE {g}.sold_items SET baskets = 0;
+{add_counts};
+DELETE FROM {g}.sold_items WHERE baskets = 0;
+
+-- name: shape
+SELECT count(*), count_if(is_root)::BIGINT
+FROM (SELECT count(parent_id) = 0 AS is_root FROM {g}.taxonomy_edges GROUP BY child_id)

@@ -1,0 +1,91 @@
+-- Values as items, and files as tables.
+
+-- name: trimmed
+-- Most values start and end with a visible ASCII character, and need no pattern.
+CASE
+    WHEN ord({value}) BETWEEN 33 AND 126 AND ord(right({value}, 1)) BETWEEN 33 AND 126 THEN {value}
+    ELSE nullif(regexp_replace({value}, '^[\s\pZ\x{{200B}}\x{{FEFF}}]+|[\s\pZ\x{{200B}}\x{{FEFF}}]+$', '', 'g'), '')
+END
+
+-- name: number
+CASE
+    WHEN isnan({value}) THEN NULL
+    WHEN {value} = trunc({value}) AND abs({value}) < 1e30 THEN CAST(CAST({value} AS HUGEINT) AS VARCHAR)
+    ELSE CAST({value} AS VARCHAR)
+END
+
+-- name: json
+CASE json_type({value})
+    WHEN 'DOUBLE' THEN {number}
+    WHEN 'ARRAY' THEN error('A list stands where one value should: ' || {value} || '. Name a list column with items=.')
+    WHEN 'OBJECT' THEN error('An object stands where one value should: ' || {value})
+    ELSE {value} ->> '$'
+END
+
+-- name: key
+-- A key that a data frame has saved as 17.0 is the key 17.
+CASE WHEN suffix({value}, '.0') THEN regexp_replace({value}, '^(-?\d+)\.0$', '\1') ELSE {value} END
+
+-- name: parquet
+FROM read_parquet([{paths}], hive_partitioning = false, union_by_name = true)
+
+-- name: json_lines
+-- Every value stays JSON, so that no text is taken for a date and no type is guessed from a sample.
+FROM read_json([{paths}], records = true, maximum_depth = 1, sample_size = -1, hive_partitioning = false, union_by_name = true)
+
+-- name: csv
+-- Nothing is left to guess. An empty cell is '', and only a cell that a short row lacks is NULL.
+FROM read_csv(
+    {path}, columns = {{{columns}}}, delim = {delimiter}, quote = {quote}, escape = {quote}, new_line = '\n',
+    header = false, auto_detect = false, comment = '', hive_partitioning = false, compression = 'none',
+    nullstr = chr(1), null_padding = true, parallel = {parallel}, max_line_size = 30000000
+)
+
+-- name: table_rows
+-- Blank rows, and headers repeated by files joined end to end, are not data.
+SELECT {cells}
+FROM ({csv})
+WHERE CASE
+    WHEN (c0 < '!' OR c0 >= '~') AND {blank} IS NULL THEN false
+    WHEN {is_header} THEN false
+    WHEN trim(concat({beyond})) <> '' THEN error(
+        'The row "' || concat_ws({delimiter}, {all}) || '" has more cells than the header. Quote values that hold the delimiter.'
+    )
+    WHEN {too_short} THEN error(
+        'The row "' || concat_ws({delimiter}, {all}) || '" has fewer cells than the header. Complete it, or remove it if it is a footer.'
+    )
+    ELSE true
+END
+
+-- name: basket_lines
+SELECT CASE
+    WHEN contains(c0, '"') THEN list_transform(
+        regexp_extract_all(c0, {cell}),
+        lambda cell: if(regexp_full_match(cell, ' *".*" *'), replace(trim(cell)[2:-2], '""', '"'), cell)
+    )
+    ELSE string_split(c0, {delimiter})
+END
+FROM ({csv})
+WHERE NOT regexp_full_match(replace(c0, {delimiter}, ''), '[\s\pZ"]*')
+
+-- name: spmf_lines
+SELECT CASE
+    WHEN regexp_full_match(c0, '[\d\s]+') THEN regexp_extract_all(c0, '\d+')
+    ELSE error('The line "' || c0 || '" is not a list of item numbers. For names, use format="baskets".')
+END
+FROM ({csv})
+WHERE NOT regexp_matches(c0, '^\s*([@#%]|$)')
+
+-- name: spmf_names
+SELECT regexp_extract(c0, '=\s*(\d+)\s*=', 1) AS item, min(nullif(trim(regexp_extract(c0, '=\s*\d+\s*=(.*)', 1)), '')) AS label
+FROM ({csv})
+WHERE regexp_matches(c0, '^\s*@ITEM\s*=')
+GROUP BY item
+
+-- name: one_hot_cell
+CASE
+    WHEN lower({value}) IN ('1', '1.0', 'true') THEN {name}
+    WHEN lower({value}) NOT IN ('0', '0.0', 'false') THEN error(
+        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there; name a key column with basket=.'
+    )
+END

@@ -1,0 +1,98 @@
+-- Storing, reading and dropping runs.
+
+-- name: next_run_id
+SELECT nextval({sequence})
+
+-- name: add_items
+-- A label stands for its g-item only where no other g-item goes by it.
+INSERT INTO {g}.run_items
+WITH labels AS (
+    SELECT item_id, label FROM {g}.taxonomy_labels WHERE label IS NOT NULL
+    UNION ALL
+    SELECT item_id, label FROM {g}.sold_items
+    WHERE label IS NOT NULL AND item_id NOT IN (SELECT item_id FROM {g}.taxonomy_labels WHERE label IS NOT NULL)
+),
+unique_labels AS (
+    SELECT min(item_id) AS item_id, label
+    FROM labels ANTI JOIN {g}.item_names ON label = item
+    GROUP BY label
+    HAVING count(*) = 1
+),
+above AS (
+    SELECT
+        item_no,
+        list(ancestor_no ORDER BY ancestor_no) FILTER (is_parent) AS parent_nos,
+        list(ancestor_no ORDER BY ancestor_no) AS ancestor_nos
+    FROM {ancestry}
+    GROUP BY item_no
+)
+SELECT $run, item_no, item, coalesce(label, item), count, allowed, coalesce(parent_nos, []), coalesce(ancestor_nos, [])
+FROM {frequent}
+JOIN {g}.item_names USING (item_id)
+LEFT JOIN unique_labels USING (item_id)
+LEFT JOIN above USING (item_no)
+
+-- name: add_segment
+INSERT INTO {g}.run_baskets SELECT $run, basket_no FROM {baskets}
+
+-- name: add_itemsets
+INSERT INTO {g}.itemset_rows
+SELECT $run, nullif(itemset_id, 0), nullif(candidate_id, 0), {item_nos}, count, nullif(witness_no, 0)
+FROM {found}
+
+-- name: add_rules
+INSERT INTO {g}.rule_rows
+SELECT
+    $run, rule_id, {antecedent_nos}, {consequent_nos}, count, antecedent_count, consequent_count,
+    shared_count, improvement, nullif(interest, 'nan'), focus_no, focus_lift
+FROM {found}
+
+-- name: add_batches
+INSERT INTO {g}.batches
+SELECT $run, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]
+FROM {found}
+
+-- name: add_run
+INSERT INTO {g}.runs ({columns}) VALUES ({values})
+
+-- name: drop_run
+DELETE FROM {g}.runs WHERE run_id = {run};
+DELETE FROM {g}.run_items WHERE run_id = {run};
+DELETE FROM {g}.run_baskets WHERE run_id = {run};
+DELETE FROM {g}.itemset_rows WHERE run_id = {run};
+DELETE FROM {g}.rule_rows WHERE run_id = {run};
+DELETE FROM {g}.batches WHERE run_id = {run};
+
+-- name: runs
+FROM {g}.runs ORDER BY run_id
+
+-- name: run
+FROM {g}.runs WHERE {condition} ORDER BY run_id DESC LIMIT 1
+
+-- name: of_run
+FROM {g}.{table} WHERE run_id = {run}
+
+-- name: items
+SELECT item, label, count, allowed, parent_nos, ancestor_nos FROM {g}.run_items WHERE run_id = $run ORDER BY item_no
+
+-- name: itemset_numbers
+SELECT item_nos FROM {g}.itemset_rows WHERE run_id = $run AND itemset_id IS NOT NULL
+
+-- name: rule_numbers
+SELECT antecedent_nos, consequent_nos FROM {g}.rule_rows WHERE run_id = $run
+
+-- name: has_superset
+-- Each list of `wanted` holds one asked g-item and everything under it.
+SELECT count(*) > 0 FROM (
+    FROM {g}.itemset_rows
+    WHERE run_id = $run AND itemset_id IS NOT NULL AND {holds_all}
+    LIMIT 1
+)
+
+-- name: has_implying_rule
+-- Theorem 1: an antecedent within the asked one, and both sides together around the asked rule.
+SELECT count(*) > 0 FROM (
+    FROM (SELECT *, antecedent_nos || consequent_nos AS item_nos FROM {g}.rule_rows)
+    WHERE run_id = $run AND list_has_all($antecedent::INTEGER[], antecedent_nos) AND {holds_all}
+    LIMIT 1
+)
