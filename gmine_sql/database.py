@@ -20,7 +20,16 @@ from gmine_sql.load.summary import LoadSummary, TaxonomySummary
 from gmine_sql.load.table import Column
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.mining import Miner, count_itemset, profile
-from gmine_sql.options import MAX_PATTERNS, Names, Options, name_list, one_of, positive, size_in_bytes, some_text
+from gmine_sql.options import (
+    MAX_PATTERNS,
+    Names,
+    Options,
+    name_list,
+    one_of,
+    positive,
+    size_in_bytes,
+    some_text,
+)
 from gmine_sql.present.profile import Profile
 from gmine_sql.progress import Callback, reporter
 from gmine_sql.run import Run
@@ -62,7 +71,11 @@ class Database:
     """One data set, and the runs mined from it."""
 
     def __init__(
-        self, database: str | os.PathLike[str] | duckdb.DuckDBPyConnection, schema: str, read_only: bool, spark: Any
+        self,
+        database: str | os.PathLike[str] | duckdb.DuckDBPyConnection,
+        schema: str,
+        read_only: bool,
+        spark: Any,
     ) -> None:
         self._spark: SparkBaskets | None = None
         if spark is not None:
@@ -70,7 +83,11 @@ class Database:
 
             self._spark = baskets.SparkBaskets(spark)
         self._owned = not isinstance(database, duckdb.DuckDBPyConnection)
-        connection = database if isinstance(database, duckdb.DuckDBPyConnection) else open_file(database, read_only)
+        connection = (
+            database
+            if isinstance(database, duckdb.DuckDBPyConnection)
+            else open_file(database, read_only)
+        )
         self._session = Session(connection, schema, read_only)
         try:
             with self._session.operation(write=False):
@@ -131,7 +148,9 @@ class Database:
             if type(source).__module__.startswith("pyspark."):
                 summary = self._spark_baskets().load(session, source, layout, if_exists, match)
             else:
-                summary = transactions.load_transactions(session, source, layout, text, if_exists, name, match)
+                summary = transactions.load_transactions(
+                    session, source, layout, text, if_exists, name, match
+                )
         log.info("%s", summary)
         return summary
 
@@ -161,7 +180,9 @@ class Database:
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
         shape = Shape(child, parent, item, _columns(levels), label, format)
-        extent = taxonomy.Extent(positive("max_depth", max_depth), positive("max_closure", max_closure))
+        extent = taxonomy.Extent(
+            positive("max_depth", max_depth), positive("max_closure", max_closure)
+        )
         text = TextOptions(encoding, delimiter, header)
         if type(source).__module__.startswith("pyspark."):
             source = self._spark_baskets().collect(source)
@@ -222,7 +243,9 @@ class Database:
             counting=counting,
             batch_size=batch_size,
             sigma=sigma,
-            memory_budget=None if memory_budget is None else size_in_bytes("memory_budget", memory_budget),
+            memory_budget=None
+            if memory_budget is None
+            else size_in_bytes("memory_budget", memory_budget),
             threads=threads,
             max_patterns=positive("max_patterns", max_patterns),
             max_length=max_length,
@@ -238,9 +261,13 @@ class Database:
         with reporter(progress) as tell, self._operation(write=True) as session:
             taken = None if run_name is None else Run.find(session, run_name)
             if taken and if_exists == "fail":
-                raise DatabaseError(f'There is already a run named {run_name!r}. Pass if_exists="replace".')
+                raise DatabaseError(
+                    f'There is already a run named {run_name!r}. Pass if_exists="replace".'
+                )
             with self._engine(where) as engine:
-                return self.run(Miner(session, engine, options, tell).run(taken.id if taken else None))
+                return self.run(
+                    Miner(session, engine, options, tell).run(taken.id if taken else None)
+                )
 
     def count(self, items: Names, *, where: str | None = None) -> int:
         """The exact number of baskets that support a g-itemset."""

@@ -33,11 +33,23 @@ log = logging.getLogger(__name__)
 
 
 class Miner:
-    def __init__(self, session: Session, engine: Engine, options: Options, progress: Callable[[Progress], object]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        engine: Engine,
+        options: Options,
+        progress: Callable[[Progress], object],
+    ) -> None:
         self._session, self._engine, self._progress = session, engine, progress
-        self._named = {name: catalog.resolve(session, getattr(options, name), name) for name in NAME_LISTS}
+        self._named = {
+            name: catalog.resolve(session, getattr(options, name), name) for name in NAME_LISTS
+        }
         self._on_levels = catalog.on_levels(session, options.levels) if options.levels else None
-        self._options = replace(options, memory_budget=options.memory_budget or default_budget(session), threads=options.threads or default_threads(session))
+        self._options = replace(
+            options,
+            memory_budget=options.memory_budget or default_budget(session),
+            threads=options.threads or default_threads(session),
+        )
         self._writer = RunWriter(session, options.max_patterns)
         self._job: Job | None = None
         self._batches = self._nodes = 0
@@ -74,7 +86,9 @@ class Miner:
             },
             replaces,
         )
-        log.info("run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules)
+        log.info(
+            "run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules
+        )
         return writer.run_id
 
     def _top_k_threshold(self) -> int:
@@ -88,14 +102,29 @@ class Miner:
         return 1
 
     @contextmanager
-    def _new_job(self, min_count: int, min_confidence: float | None) -> Iterator[tuple[Survey, Job]]:
+    def _new_job(
+        self, min_count: int, min_confidence: float | None
+    ) -> Iterator[tuple[Survey, Job]]:
         options, started = self._options, time.perf_counter()
         survey = catalog.survey(self._session, min_count)
         if options.counting != "memory":
-            self._record(BatchRecord("sql", 1, len(survey.ids) - 1, time.perf_counter() - started, survey.query))
-        with counting_for(self._session, self._engine, survey, options.counting, self._record, options) as counting:
+            self._record(
+                BatchRecord(
+                    "sql", 1, len(survey.ids) - 1, time.perf_counter() - started, survey.query
+                )
+            )
+        with counting_for(
+            self._session, self._engine, survey, options.counting, self._record, options
+        ) as counting:
             phdb = Phdb(options.batch_size, options.sigma)
-            self._job = Job(survey.taxonomy, self._constraints(survey), counting, min_count, min_confidence, phdb)
+            self._job = Job(
+                survey.taxonomy,
+                self._constraints(survey),
+                counting,
+                min_count,
+                min_confidence,
+                phdb,
+            )
             yield survey, self._job
         self._job = None
 
@@ -122,7 +151,9 @@ class Miner:
 
     def _tell(self) -> None:
         waiting = self._job.waiting if self._job else 0
-        self._progress(Progress(self._batches, self._nodes, waiting, self._writer.itemsets, self._writer.rules))
+        self._progress(
+            Progress(self._batches, self._nodes, waiting, self._writer.itemsets, self._writer.rules)
+        )
 
 
 def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
@@ -141,7 +172,9 @@ def profile(session: Session, engine: Engine) -> Profile:
         counts = counting.item_counts[1:]
     rows, items, categories, levels = session.rows("catalog.shape")[0]
     frequent = [(share, least, int((counts >= least).sum())) for share, least in thresholds.items()]
-    return Profile(engine.baskets, rows / dataset(session).baskets, items, categories, levels, frequent)
+    return Profile(
+        engine.baskets, rows / dataset(session).baskets, items, categories, levels, frequent
+    )
 
 
 @contextmanager
@@ -158,7 +191,17 @@ def counting_for(
     threads = (options and options.threads) or default_threads(session)
     batch_size = options.batch_size if options else None
     with ThreadPoolExecutor(threads, "gmine") as pool:
-        plan = Plan(engine, survey.lifts, survey.bounds, counting, batch_size, budget - budget // 8, pool, threads, record)
+        plan = Plan(
+            engine,
+            survey.lifts,
+            survey.bounds,
+            counting,
+            batch_size,
+            budget - budget // 8,
+            pool,
+            threads,
+            record,
+        )
         yield Counting(plan, SupportTable(survey.taxonomy, engine.baskets, budget // 8))
 
 

@@ -53,13 +53,25 @@ class Options:
     run_name: str | None
 
     def __post_init__(self) -> None:
-        given = [name for name in ("min_support", "min_count", "top_k") if getattr(self, name) is not None]
+        given = [
+            name
+            for name in ("min_support", "min_count", "top_k")
+            if getattr(self, name) is not None
+        ]
         if len(given) != 1:
             got = " and ".join(given) or "none"
             raise OptionError(f"Give exactly one of min_support, min_count and top_k; got {got}.")
         for name in ("min_support", "min_confidence"):
             self._convert(name, _share)
-        for name in ("min_count", "top_k", "batch_size", "threads", "max_patterns", "max_length", "max_consequent"):
+        for name in (
+            "min_count",
+            "top_k",
+            "batch_size",
+            "threads",
+            "max_patterns",
+            "max_length",
+            "max_consequent",
+        ):
             self._convert(name, positive)
         if not _is_number(self.sigma) or not -1 <= self.sigma <= 1:
             raise OptionError(f"sigma must be a number from -1 to 1; got {self.sigma!r}.")
@@ -82,7 +94,9 @@ class Options:
                 f'algorithm="{self.algorithm}" cannot find itemsets="{self.itemsets}". Pass '
                 f'itemsets="{SERVES[self.algorithm][0]}", or leave algorithm out.'
             )
-        on_rules = [name for name in ("antecedent", "consequent", "max_consequent") if getattr(self, name)]
+        on_rules = [
+            name for name in ("antecedent", "consequent", "max_consequent") if getattr(self, name)
+        ]
         on_rules += ['rules="strong"'] * (self.rules == "strong")
         if on_rules and self.min_confidence is None:
             raise OptionError(f"{on_rules[0]} is about rules, so it needs min_confidence.")
@@ -111,7 +125,9 @@ def some_text(name: str, value: object) -> str:
 def size_in_bytes(name: str, value: object) -> int:
     """A number of bytes, or text such as "2GB" (powers of 1000) or "512 MiB" (of 1024)."""
     if not isinstance(value, str):
-        return positive(name, int(value) if isinstance(value, float) and value.is_integer() else value)
+        return positive(
+            name, int(value) if isinstance(value, float) and value.is_integer() else value
+        )
     match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i?))?(?:b|bytes)?\s*", value.lower())
     if not match:
         raise OptionError(f'{name} must be bytes or a size such as "2GB"; got {value!r}.')

@@ -58,7 +58,9 @@ class Run:
     def implies(self, antecedent: Names, consequent: Names) -> bool:
         """Whether a stored rule implies this one, which is whether this one is strong."""
         with self._reading():
-            return self._stored.implies(name_list("antecedent", antecedent), name_list("consequent", consequent))
+            return self._stored.implies(
+                name_list("antecedent", antecedent), name_list("consequent", consequent)
+            )
 
     @cached_property
     def _stored(self) -> StoredRun:

@@ -65,7 +65,11 @@ WHERE candidate_id IS NOT NULL;
 -- The upper tail of the chi-square distribution with one degree of freedom, erfc(sqrt(x / 2)), by a
 -- polynomial fit with a relative error below 1e-9.
 CREATE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
-    [COEFFICIENTS]::DOUBLE[],
+    [
+        -0.000008121254, 0.000020723071, 0.000041795893, -0.000154633790, -0.000071197308,
+        0.000657953847, -0.000156134276, -0.002339277724, 0.001761339366, 0.008823558178,
+        -0.009872980459, -0.046895482161, 0.047343320367, 0.672643220546, -0.671794084160
+    ]::DOUBLE[],
     lambda total, next: total * (2 / (1 + sqrt(x / 8)) - 1) + next
 ) - x / 2) / (1 + sqrt(x / 8)));
 

@@ -128,7 +128,9 @@ class Counting:
     @cached_property
     def _sql(self) -> _Recorded:
         lifts = self._plan.lifts
-        self._plan.engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        self._plan.engine.send(
+            "lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values}
+        )
         counter = SqlCounter(self._plan.engine, len(self._plan.bounds))
         return _Recorded(counter, self._plan, counter.query)
 
@@ -138,7 +140,13 @@ class Counting:
         plan, started = self._plan, time.perf_counter()
         rows = Handover(plan.engine, plan.budget - self._bitmap_budget, gates)
         counter = MemoryCounter(
-            rows, baskets, plan.lifts, len(plan.bounds), self._bitmap_budget, plan.pool, plan.threads
+            rows,
+            baskets,
+            plan.lifts,
+            len(plan.bounds),
+            self._bitmap_budget,
+            plan.pool,
+            plan.threads,
         )
         plan.record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))
         return _Recorded(counter, plan, None)

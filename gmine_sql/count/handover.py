@@ -39,4 +39,8 @@ class Handover:
                 present = np.zeros(span, np.bool_)
                 present[baskets] = True
                 baskets, span = np.cumsum(present, dtype=np.int32)[baskets] - 1, int(present.sum())
-            yield Rows(np.require(baskets, np.int32, "CW"), np.require(rows["item_id"], np.int32, "CW"), span)
+            yield Rows(
+                np.require(baskets, np.int32, "CW"),
+                np.require(rows["item_id"], np.int32, "CW"),
+                span,
+            )

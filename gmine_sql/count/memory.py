@@ -57,7 +57,9 @@ class MemoryCounter:
     def _sparse_pairs(self, batch: Batch) -> np.typing.NDArray[np.bool_]:
         """The nodes with a head of one g-item that are cheaper to count from the baskets' side."""
         entries = int(self._singles.sum())
-        lone = np.ones(len(batch), np.bool_) if batch.heads.shape[1] == 1 else batch.heads[:, 1] == 0
+        lone = (
+            np.ones(len(batch), np.bool_) if batch.heads.shape[1] == 1 else batch.heads[:, 1] == 0
+        )
         if not lone.any():
             return lone
         per_basket = 2 * entries / max(self._baskets, 1) + 4  # Long baskets are met more often.

@@ -27,10 +27,14 @@ class SqlCounter:
 
     def count(self, batch: Batch) -> Ints:
         node, position = spread(batch.start, batch.stop)
-        self._engine.send("wanted", {"slot": np.arange(len(node)), "node": node, "item": batch.items[position]})
+        self._engine.send(
+            "wanted", {"slot": np.arange(len(node)), "node": node, "item": batch.items[position]}
+        )
         node_of, column = np.nonzero(batch.heads)
         members = np.count_nonzero(batch.heads, axis=1)[node_of]
-        self._engine.send("heads", {"node": node_of, "item": batch.heads[node_of, column], "members": members})
+        self._engine.send(
+            "heads", {"node": node_of, "item": batch.heads[node_of, column], "members": members}
+        )
         found = self._engine.fetch(self.query)
         counts = np.zeros(len(node), np.int64)
         counts[found["slot"]] = found["baskets"]
@@ -45,7 +49,9 @@ class SqlCounter:
     def _blocks(self, first: int, last: int) -> str:
         rows = self._query("blocks", first=first, last=last, words=self._each_word("block_word"))
         names = ", ".join(f"w{j}" for j in self._words)
-        return rendered(self._query("layout", rows=rows, names=names, items=self._items), self._engine.dialect)
+        return rendered(
+            self._query("layout", rows=rows, names=names, items=self._items), self._engine.dialect
+        )
 
     def _counts(self) -> str:
         query = self._query(

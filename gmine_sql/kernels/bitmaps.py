@@ -64,7 +64,11 @@ def count_bits(
             while node and depth < width and 0 != heads[node, depth] == heads[node - 1, depth]:
                 depth += 1
             while depth < width and heads[node, depth] != 0:
-                member, before, after = bitmaps[tile, heads[node, depth]], filters[depth], filters[depth + 1]
+                member, before, after = (
+                    bitmaps[tile, heads[node, depth]],
+                    filters[depth],
+                    filters[depth + 1],
+                )
                 for word in range(words):
                     after[word] = before[word] & member[word]
                 depth += 1

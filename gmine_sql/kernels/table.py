@@ -147,7 +147,9 @@ def best_simpler_confidence(
             break
         size = 0
         while size < width and free[row, size] != 0:
-            for at in range(ancestors.starts[free[row, size]], ancestors.starts[free[row, size] + 1]):
+            for at in range(
+                ancestors.starts[free[row, size]], ancestors.starts[free[row, size] + 1]
+            ):
                 below[ancestors.values[at]] += 1
             size += 1
         done[row] = True

@@ -17,7 +17,9 @@ def sort_by_count(items: Items, counts: Ints, start: int, stop: int) -> None:
     while gap > 0:
         for i in range(start + gap, stop):
             item, count, at = items[i], counts[i], i - gap
-            while at >= start and (counts[at] > count or (counts[at] == count and items[at] > item)):
+            while at >= start and (
+                counts[at] > count or (counts[at] == count and items[at] > item)
+            ):
                 items[at + gap], counts[at + gap] = items[at], counts[at]
                 at -= gap
             items[at + gap], counts[at + gap] = item, count

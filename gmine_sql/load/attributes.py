@@ -18,13 +18,21 @@ class Attributes:
         self._names = [spelled.get(folded(name), name) for name in rows.kept]
         self._types: list[str] = []
         if appending and set(self._names) != set(self._stored):
-            raise OptionError(f"keep must name the same columns as before, {list(self._stored)}; got {self._names}.")
+            raise OptionError(
+                f"keep must name the same columns as before, {list(self._stored)}; got {self._names}."
+            )
         if len({"basket_no", "", *map(folded, self._names)}) < len(self._names) + 2:
-            raise OptionError(f"keep needs distinct names, and none that is blank or basket_no; got {self._names}.")
+            raise OptionError(
+                f"keep needs distinct names, and none that is blank or basket_no; got {self._names}."
+            )
         if not self._names:
             return
-        extremes = ", ".join(f"min(a{i}) AS low{i}, max(a{i}) AS high{i}" for i in range(len(self._names)))
-        query = session.sql("load/attributes.by_basket", prefix=prefix, extremes=extremes, **rows.parts)
+        extremes = ", ".join(
+            f"min(a{i}) AS low{i}, max(a{i}) AS high{i}" for i in range(len(self._names))
+        )
+        query = session.sql(
+            "load/attributes.by_basket", prefix=prefix, extremes=extremes, **rows.parts
+        )
         self._table = session.scratch("attributes_by_basket", query)
         for i, (name, type) in enumerate(zip(self._names, rows.kept.values())):
             self._refuse_two_values(name, "varying", i=i)
@@ -33,9 +41,13 @@ class Attributes:
             if type.startswith("ENUM"):
                 type = "VARCHAR"
             if appending:
-                type = session.value("load/attributes.common_type", one=type, other=self._stored[name])
+                type = session.value(
+                    "load/attributes.common_type", one=type, other=self._stored[name]
+                )
                 if not rows.keyless:
-                    self._refuse_two_values(name, "changed", i=i, column=identifier(name), type=type)
+                    self._refuse_two_values(
+                        name, "changed", i=i, column=identifier(name), type=type
+                    )
             self._types.append(type)
 
     def store(self, load_name: str | None) -> bool:
@@ -44,20 +56,28 @@ class Attributes:
             return False
         columns = list(map(identifier, self._names))
         if dict(zip(self._names, self._types)) != self._stored:
-            typed = [f"{c if self._stored else 'NULL'}::{t} AS {c}" for c, t in zip(columns, self._types)]
+            typed = [
+                f"{c if self._stored else 'NULL'}::{t} AS {c}" for c, t in zip(columns, self._types)
+            ]
             self._session.rows("load/attributes.retype", columns=", ".join(typed))
         changed = self._session.value(
             "load/attributes.add",
             {"load": load_name},
             attributes=self._table,
-            values=", ".join(f"low{i}::{t} AS {c}" for i, (c, t) in enumerate(zip(columns, self._types))),
-            fills_a_gap=" OR ".join(f"(stored.{c} IS NULL AND arriving.{c} IS NOT NULL)" for c in columns),
+            values=", ".join(
+                f"low{i}::{t} AS {c}" for i, (c, t) in enumerate(zip(columns, self._types))
+            ),
+            fills_a_gap=" OR ".join(
+                f"(stored.{c} IS NULL AND arriving.{c} IS NOT NULL)" for c in columns
+            ),
             filled=", ".join(f"{c} = coalesce(stored.{c}, arriving.{c})" for c in columns),
         )
         return bool(changed)
 
     def _refuse_two_values(self, name: str, query: str, **parts: object) -> None:
-        for basket, one, other in self._session.rows(f"load/attributes.{query}", attributes=self._table, **parts):
+        for basket, one, other in self._session.rows(
+            f"load/attributes.{query}", attributes=self._table, **parts
+        ):
             raise InputError(
                 f"keep: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept column "
                 "has one value for each basket. If those are two baskets, add it to basket=."

@@ -9,7 +9,19 @@ from gmine_sql.load.table import Column, Table, as_text, is_whole
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import literal, template
 
-BASKET_NAMES = ("basket", "transaction", "trans", "txn", "tid", "order", "invoice", "receipt", "ticket", "session", "visit")
+BASKET_NAMES = (
+    "basket",
+    "transaction",
+    "trans",
+    "txn",
+    "tid",
+    "order",
+    "invoice",
+    "receipt",
+    "ticket",
+    "session",
+    "visit",
+)
 ITEM_NAMES = ("item", "items", "product", "sku", "article", "page")
 
 
@@ -34,7 +46,9 @@ class Layout:
 
     @property
     def columns(self) -> list[Column]:
-        return [name for name in (*self.basket, self.item, self.items, *self.keep) if name is not None]
+        return [
+            name for name in (*self.basket, self.item, self.items, *self.keep) if name is not None
+        ]
 
 
 @dataclass(frozen=True)
@@ -63,7 +77,9 @@ class BasketRows:
             "rows": self.query,
             "keys": ", ".join(keys),
             "keyed": " AND ".join(f"{key} IS NOT NULL" for key in keys),
-            "key_text": texts[0] if len(keys) == 1 else f"CAST(to_json([{', '.join(texts)}]) AS VARCHAR)",
+            "key_text": texts[0]
+            if len(keys) == 1
+            else f"CAST(to_json([{', '.join(texts)}]) AS VARCHAR)",
             "item_text": as_text("raw", self.item_type, "item"),
         }
 
@@ -83,9 +99,14 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
         if layout.columns:
             raise OptionError(f"A list of baskets has no columns to name; got {layout.columns}.")
         table = reader.python_rows(_pairs(source), ["basket", "item"], "the list of baskets")
-        return replace(_from_columns(table, Layout(["basket"], "item")), keyless=not isinstance(source, Mapping))
+        return replace(
+            _from_columns(table, Layout(["basket"], "item")),
+            keyless=not isinstance(source, Mapping),
+        )
     if layout.format not in ("baskets", "spmf"):
-        table = reader.table(source, layout.format, layout.columns, BASKET_NAMES + ITEM_NAMES, whole_rows=True)
+        table = reader.table(
+            source, layout.format, layout.columns, BASKET_NAMES + ITEM_NAMES, whole_rows=True
+        )
         return _from_columns(table, layout)
     paths = paths_of(source)
     if paths is None:
@@ -94,7 +115,9 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
     labels = None
     if layout.format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)
-        query, labels = (template(f"load/text.spmf_{each}").format(csv=lines) for each in ("lines", "names"))
+        query, labels = (
+            template(f"load/text.spmf_{each}").format(csv=lines) for each in ("lines", "names")
+        )
     else:
         query = " UNION ALL ".join(file.baskets() for file in files)
     table = replace(reader.described(query, str(paths[0])), names=["items"])
@@ -115,7 +138,9 @@ def _from_columns(table: Table, layout: Layout) -> BasketRows:
     rest = [i for i in range(len(table.names)) if i not in keys + kept]
     unnamed = layout.item is None and layout.items is None
     lists = [i for i in rest if table.is_list(i)]
-    if layout.format == "onehot" or (unnamed and rest and {table.types[i] for i in rest} == {"BOOLEAN"}):
+    if layout.format == "onehot" or (
+        unnamed and rest and {table.types[i] for i in rest} == {"BOOLEAN"}
+    ):
         items, item_type = _one_hot(table, rest), "VARCHAR"
     elif layout.items is not None or (unnamed and len(lists) == 1):
         column = lists[0] if layout.items is None else table.find(layout.items, "items")
@@ -181,7 +206,9 @@ def _one_hot(table: Table, columns: list[int]) -> str:
     cells = [
         f"if(c{i}, {literal(table.names[i])}, NULL)"
         if table.types[i] == "BOOLEAN"
-        else template("load/text.one_hot_cell").format(value=table.text(i), name=literal(table.names[i]))
+        else template("load/text.one_hot_cell").format(
+            value=table.text(i), name=literal(table.names[i])
+        )
         for i in columns
     ]
     return f"list_filter([{', '.join(cells)}], lambda item: item IS NOT NULL)"

@@ -29,7 +29,9 @@ class Shape:
             one_of("format", self.format, FORMATS)
         by_levels = self.item is not None or self.levels
         if by_levels and (self.child is not None or self.parent is not None or not self.levels):
-            raise OptionError("Give child= and parent= for edges, or item= and levels= for a column a level.")
+            raise OptionError(
+                "Give child= and parent= for edges, or item= and levels= for a column a level."
+            )
 
     @property
     def columns(self) -> list[Column]:
@@ -54,25 +56,51 @@ def edge_rows(reader: Reader, source: object, shape: Shape) -> EdgeRows:
         assert isinstance(source, Iterable)
         table = reader.python_rows(_pairs(source), ["child", "parent"], "the list of edges")
     else:
-        table = reader.table(source, shape.format, shape.columns, CHILD_NAMES + PARENT_NAMES, whole_rows=False)
+        table = reader.table(
+            source, shape.format, shape.columns, CHILD_NAMES + PARENT_NAMES, whole_rows=False
+        )
     named = [] if shape.label is None else [table.find(shape.label, "label")]
     label = table.text(named[0]) if named else "NULL::VARCHAR"
     with blaming(table):
         if not shape.levels:
             child, parent = map(table.text, _edge_columns(table, shape, named))
-            query = session.sql("load/taxonomy.edge_rows", child=child, parent=parent, label=label, source=table.query)
+            query = session.sql(
+                "load/taxonomy.edge_rows",
+                child=child,
+                parent=parent,
+                label=label,
+                source=table.query,
+            )
             rows = session.scratch("edge_rows", query)
-            labels = f"SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}" if named else None
+            labels = (
+                f"SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}" if named else None
+            )
             return EdgeRows(rows, None, labels, table.title)
 
         levels = [table.find(name, "levels") for name in reversed(shape.levels)]
-        item = table.other_than(levels + named) if shape.item is None else table.find(shape.item, "item")
+        item = (
+            table.other_than(levels + named)
+            if shape.item is None
+            else table.find(shape.item, "item")
+        )
         if item is None or len({item, *levels}) <= len(levels):
-            raise OptionError(f"item= and levels= must each name a different column of {list(table.names)}.")
-        cells = ", ".join(f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels)
-        query = session.sql("load/taxonomy.level_rows", child=table.text(item), label=label, levels=cells, source=table.query)
+            raise OptionError(
+                f"item= and levels= must each name a different column of {list(table.names)}."
+            )
+        cells = ", ".join(
+            f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels
+        )
+        query = session.sql(
+            "load/taxonomy.level_rows",
+            child=table.text(item),
+            label=label,
+            levels=cells,
+            source=table.query,
+        )
         rows = session.scratch("edge_rows", query)
-    categories = session.scratch("level_categories", session.sql("load/taxonomy.categories", rows=rows))
+    categories = session.scratch(
+        "level_categories", session.sql("load/taxonomy.categories", rows=rows)
+    )
     labels = f"SELECT child, label, level_name FROM {categories} UNION ALL SELECT child, label, {literal(table.names[item])} FROM {rows}"
     return EdgeRows(rows, categories, labels, table.title)
 

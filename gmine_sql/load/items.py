@@ -12,7 +12,9 @@ NO_KEY, NO_ITEM = "no basket key", "no item"
 class ArrivingItems:
     """Making one only reads and checks. `spellings` is a table as `load/items.spellings` gives."""
 
-    def __init__(self, session: Session, spellings: str, title: str, match: str | None, appending: bool) -> None:
+    def __init__(
+        self, session: Session, spellings: str, title: str, match: str | None, appending: bool
+    ) -> None:
         self._session, self._spellings = session, spellings
         self._names = session.sql("load/items.arriving", spellings=spellings)
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
@@ -44,7 +46,9 @@ class ArrivingItems:
             "rows": self.rows,
             "items": self._items,
             "left_out": {reason: rows for reason, rows in left_out.items() if rows},
-            "left_out_examples": {reason: examples[reason] for reason, rows in left_out.items() if rows},
+            "left_out_examples": {
+                reason: examples[reason] for reason, rows in left_out.items() if rows
+            },
             "missing_from_taxonomy": self._missing[0],
             "missing_examples": self._missing[1],
         }
@@ -62,6 +66,10 @@ class ArrivingItems:
     def _respell(self, match: str | None, known: str, roles: tuple[str, str], fold: str) -> bool:
         respelled = respellings(self._session, match, self._names, known, roles, fold)
         if respelled:
-            self._session.rows("load/items.respell", table=self._spellings, column="item", respelled=respelled)
-            self._items = self._session.rows("load/items.row_counts", spellings=self._spellings)[0][-1]
+            self._session.rows(
+                "load/items.respell", table=self._spellings, column="item", respelled=respelled
+            )
+            self._items = self._session.rows("load/items.row_counts", spellings=self._spellings)[0][
+                -1
+            ]
         return bool(respelled)

@@ -22,7 +22,13 @@ from gmine_sql.store.templates import template
 
 FORMATS = ("csv", "parquet", "json")
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-_BY_SUFFIX = {".parquet": "parquet", ".pq": "parquet", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+_BY_SUFFIX = {
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+}
 _UNREADABLE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.BinderException)
 
 
@@ -35,7 +41,12 @@ class Reader:
     folder: Path
 
     def table(
-        self, source: object, format: str | None, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
+        self,
+        source: object,
+        format: str | None,
+        wanted: Sequence[Column],
+        usual: Collection[str],
+        whole_rows: bool,
     ) -> Table:
         """`wanted` and `usual` are column names, by which a text file's header is found."""
         paths = paths_of(source)
@@ -49,12 +60,17 @@ class Reader:
         files = self.text_files(paths)
         if format == "json":
             copies = ", ".join(path_literal(file.copy) for file in files)
-            return replace(self.described(template("load/text.json_lines").format(paths=copies), title), untyped=True)
+            return replace(
+                self.described(template("load/text.json_lines").format(paths=copies), title),
+                untyped=True,
+            )
         parts = [file.table(wanted, usual, whole_rows) for file in files]
         names = parts[0][1]
         for file, (_, others) in zip(files, parts):
             if list(map(folded, others)) != list(map(folded, names)):
-                raise InputError(f"{file.path} has the columns {others}, but {paths[0]} has {names}.")
+                raise InputError(
+                    f"{file.path} has the columns {others}, but {paths[0]} has {names}."
+                )
         table = self.described(" UNION ALL ".join(query for query, _ in parts), title)
         return replace(table, names=names, untyped=True)
 
@@ -75,11 +91,15 @@ class Reader:
         names, types = ([column[i] for column in columns] for i in range(2))
         return Table(f"(FROM ({query}) AS source({numbered}))", names, types, title)
 
-    def python_rows(self, rows: Iterable[Sequence[object]], names: Sequence[str], title: str) -> Table:
+    def python_rows(
+        self, rows: Iterable[Sequence[object]], names: Sequence[str], title: str
+    ) -> Table:
         columns = list(zip(*rows))
         if not columns:
             raise InputError(f"{title} is empty.")
-        data = {f"c{i}": np.array(list(map(item_text, each)), object) for i, each in enumerate(columns)}
+        data = {
+            f"c{i}": np.array(list(map(item_text, each)), object) for i, each in enumerate(columns)
+        }
         return replace(self._view(data, title), names=names)
 
     def _view(self, data: object, title: str) -> Table:
@@ -94,9 +114,18 @@ class Reader:
                 return self._view(ArrowStream(source), "the relation")
             return self._view(source, "the relation")
         if library == "pandas" and hasattr(source, "columns"):
-            frame = source.reset_index() if set(source.index.names) & set(wanted) - set(source.columns) else source
-            plain = type(frame)({f"c{i}": _plain(frame.iloc[:, i]) for i in range(frame.shape[1])}, copy=False)
-            return replace(self._view(plain, "the frame"), names=[item_text(name) or "" for name in frame.columns])
+            frame = (
+                source.reset_index()
+                if set(source.index.names) & set(wanted) - set(source.columns)
+                else source
+            )
+            plain = type(frame)(
+                {f"c{i}": _plain(frame.iloc[:, i]) for i in range(frame.shape[1])}, copy=False
+            )
+            return replace(
+                self._view(plain, "the frame"),
+                names=[item_text(name) or "" for name in frame.columns],
+            )
         if library == "polars" and hasattr(source, "collect"):
             source = source.collect()
         if hasattr(source, "read_all"):
@@ -105,7 +134,8 @@ class Reader:
             return self._view(ArrowStream(source), "the frame")
         if isinstance(source, list) and source and all(isinstance(row, Mapping) for row in source):
             names = list(dict.fromkeys(name for row in source for name in row))
-            return self.python_rows(([row.get(name) for name in names] for row in source), list(map(str, names)), "the list")
+            rows = ([row.get(name) for name in names] for row in source)
+            return replace(self.python_rows(rows, list(map(str, names)), "the list"), untyped=True)
         raise InputError(
             f"Cannot read a {type(source).__name__}. A source is a file path, a DuckDB relation, a "
             "pandas, Polars or Arrow table, or a list."
@@ -148,7 +178,9 @@ def paths_of(source: object) -> list[Path] | None:
             found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
         if not found:
             hint = " A list of baskets holds a list for each basket." * (len(given) > 1)
-            raise InputError(f"There is no {'Parquet file in' if path.is_dir() else 'file'} {path}.{hint}")
+            raise InputError(
+                f"There is no {'Parquet file in' if path.is_dir() else 'file'} {path}.{hint}"
+            )
         paths += found
     return paths
 
@@ -158,7 +190,9 @@ def is_plain_python(source: object) -> bool:
     library = type(source).__module__.partition(".")[0]
     if library == "pandas":
         return not hasattr(source, "columns")
-    if library in ("polars", "pyarrow") or isinstance(source, duckdb.DuckDBPyRelation | str | bytes):
+    if library in ("polars", "pyarrow") or isinstance(
+        source, duckdb.DuckDBPyRelation | str | bytes
+    ):
         return False
     if isinstance(source, list | tuple) and source:
         return not all(isinstance(each, str | os.PathLike | Mapping) for each in source)

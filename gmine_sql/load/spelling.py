@@ -11,7 +11,12 @@ def check_match(match: str | None) -> None:
 
 
 def respellings(
-    session: Session, match: str | None, names: str, known: str, roles: tuple[str, str], fold: str = "any_case"
+    session: Session,
+    match: str | None,
+    names: str,
+    known: str,
+    roles: tuple[str, str],
+    fold: str = "any_case",
 ) -> str | None:
     """A table (item, meant) of the names that are all but equal to a known one, if `match` allows.
 
@@ -20,7 +25,9 @@ def respellings(
     if match == "exact":
         return None
     folding = session.sql(f"load/items.fold_{fold}", number=session.sql("load/items.fold_number"))
-    table = session.scratch("respelled", session.sql("load/items.near_misses", names=names, known=known, fold=folding))
+    table = session.scratch(
+        "respelled", session.sql("load/items.near_misses", names=names, known=known, fold=folding)
+    )
     found = session.rows("load/items.first_near_miss", respelled=table)
     if not found:
         return None
@@ -32,7 +39,9 @@ def respellings(
     else:
         return table
     more = f" ({total - 1:,} more like it)" * (total > 1)
-    raise InputError(f"{roles[0]} {item!r} is spelled {' and '.join(map(repr, meant))} {roles[1]}{more}. {advice}")
+    raise InputError(
+        f"{roles[0]} {item!r} is spelled {' and '.join(map(repr, meant))} {roles[1]}{more}. {advice}"
+    )
 
 
 def missing_items(session: Session, sold: str, taxonomy: str) -> tuple[int, int, list[str]]:
@@ -43,4 +52,6 @@ def missing_items(session: Session, sold: str, taxonomy: str) -> tuple[int, int,
 
 def no_match_error(session: Session, examples: list[str], taxonomy: str, advice: str) -> InputError:
     theirs = session.value("load/items.examples", names=taxonomy)
-    return InputError(f"The taxonomy matches no item. The items are like {examples}, and the taxonomy has {theirs}. {advice}")
+    return InputError(
+        f"The taxonomy matches no item. The items are like {examples}, and the taxonomy has {theirs}. {advice}"
+    )

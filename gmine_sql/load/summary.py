@@ -19,7 +19,9 @@ class _Summary:
     def _notes(self) -> list[str]:
         notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)
         for reason, rows in self.left_out.items():
-            notes.append(f"{counted(rows, 'row')} left out: {reason}{_such_as(self.left_out_examples[reason])}")
+            notes.append(
+                f"{counted(rows, 'row')} left out: {reason}{_such_as(self.left_out_examples[reason])}"
+            )
         if self.missing_from_taxonomy:
             items = counted(self.missing_from_taxonomy, "item")
             notes.append(f"{items} missing from the taxonomy{_such_as(self.missing_examples)}")
@@ -38,7 +40,9 @@ class LoadSummary(_Summary):
 
     def __str__(self) -> str:
         line = f"Read {counted(self.rows, 'row')}: {counted(self.baskets, 'basket')} of {counted(self.items, 'item')}"
-        total = f", which makes {self.total_baskets:,} in all" * (self.total_baskets != self.baskets)
+        total = f", which makes {self.total_baskets:,} in all" * (
+            self.total_baskets != self.baskets
+        )
         return "\n  ".join([line + total, *self._notes()])
 
 
@@ -52,7 +56,9 @@ class TaxonomySummary(_Summary):
 
     def __str__(self) -> str:
         shape = f"{counted(self.items, 'g-item')} on {counted(self.levels, 'level')}"
-        return "\n  ".join([f"Taxonomy: {shape}, under {counted(self.roots, 'root')}", *self._notes()])
+        return "\n  ".join(
+            [f"Taxonomy: {shape}, under {counted(self.roots, 'root')}", *self._notes()]
+        )
 
 
 def counted(number: int, noun: str) -> str:

@@ -29,7 +29,9 @@ class Table:
         if len(found) == 1:
             return found[0]
         problem = "several columns" if found else "no column"
-        raise InputError(f"{option}: {self.title} has {problem} {name!r}. It has {list(self.names)}.")
+        raise InputError(
+            f"{option}: {self.title} has {problem} {name!r}. It has {list(self.names)}."
+        )
 
     def guess(self, usual: Collection[str], taken: Collection[int] = ()) -> int | None:
         """The one column that has a usual name, if there is just one."""

@@ -24,7 +24,13 @@ class Extent(NamedTuple):
 
 
 def load_taxonomy(
-    session: Session, source: object, shape: Shape, text: TextOptions, if_exists: str, match: str | None, extent: Extent
+    session: Session,
+    source: object,
+    shape: Shape,
+    text: TextOptions,
+    if_exists: str,
+    match: str | None,
+    extent: Extent,
 ) -> TaxonomySummary:
     exists = session.value("load/items.has_taxonomy")
     if exists and if_exists == "fail":
@@ -37,12 +43,16 @@ def load_taxonomy(
     appending = exists and if_exists == "append"
     edges, categories, distinct = _edges(session, read, appending, match)
     paths, levels = _closure(session, categories, extent)
-    nodes = session.scratch("nodes", session.sql("load/taxonomy.nodes", edges=edges, categories=categories))
+    nodes = session.scratch(
+        "nodes", session.sql("load/taxonomy.nodes", edges=edges, categories=categories)
+    )
     respelled, missing, missing_examples = _meet_items(session, nodes, match)
 
     session.on_failure(None)
     stored = f"({session.sql('load/taxonomy.stored_edges')})"
-    unchanged = appending and not respelled and not _count(session, f"(FROM {edges} EXCEPT FROM {stored})")
+    unchanged = (
+        appending and not respelled and not _count(session, f"(FROM {edges} EXCEPT FROM {stored})")
+    )
     if exists:
         session.rows("load/taxonomy.clear")
     if exists and not appending:
@@ -80,7 +90,9 @@ def drop_taxonomy(session: Session) -> None:
         session.rows("load/items.new_version", baskets="baskets", held_in="held_in")
 
 
-def _edges(session: Session, read: EdgeRows, appending: bool, match: str | None) -> tuple[str, str, int]:
+def _edges(
+    session: Session, read: EdgeRows, appending: bool, match: str | None
+) -> tuple[str, str, int]:
     """Tables of all edges and of the categories' edges, and how many distinct ones were read."""
     edges = session.scratch("edges", session.sql("load/taxonomy.distinct_edges", rows=read.rows))
     distinct = _count(session, edges)
@@ -90,12 +102,18 @@ def _edges(session: Session, read: EdgeRows, appending: bool, match: str | None)
         edges = session.scratch("all_edges", " UNION ".join([f"FROM {edges}", *more]))
 
     def category_edges() -> str:
-        return session.scratch("categories", session.sql("load/taxonomy.category_edges", edges=edges))
+        return session.scratch(
+            "categories", session.sql("load/taxonomy.category_edges", edges=edges)
+        )
 
     categories = category_edges()
     roots = f"(SELECT child AS item FROM {categories} WHERE is_implied)"
     children = f"(SELECT DISTINCT child AS item FROM {edges})"
-    respelled = None if read.categories else respellings(session, match, roots, children, ("The parent", "as a child"))
+    respelled = (
+        None
+        if read.categories
+        else respellings(session, match, roots, children, ("The parent", "as a child"))
+    )
     if respelled:
         session.rows("load/items.respell", table=edges, column="parent", respelled=respelled)
         categories = category_edges()
@@ -104,7 +122,12 @@ def _edges(session: Session, read: EdgeRows, appending: bool, match: str | None)
 
 def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, int]:
     """A table of the paths up from each category, and the number of levels."""
-    query = session.sql("load/taxonomy.paths", categories=categories, max_depth=extent.max_depth, max_pairs=extent.max_closure)
+    query = session.sql(
+        "load/taxonomy.paths",
+        categories=categories,
+        max_depth=extent.max_depth,
+        max_pairs=extent.max_closure,
+    )
     paths = session.scratch("paths", query)
     size, levels, cyclic = session.rows("load/taxonomy.extent", paths=paths)[0]
     if cyclic or levels > extent.max_depth or size > extent.max_closure:
@@ -121,26 +144,40 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
             ) from None
         option = "max_depth" if levels > extent.max_depth else "max_closure"
         what = "levels" if option == "max_depth" else "paths from a category to an ancestor"
-        raise LimitError(f"The taxonomy has more than {getattr(extent, option):,} {what}. If that is meant, raise {option}.")
+        raise LimitError(
+            f"The taxonomy has more than {getattr(extent, option):,} {what}. If that is meant, raise {option}."
+        )
     return paths, levels
 
 
-def _meet_items(session: Session, nodes: str, match: str | None) -> tuple[str | None, int, list[str]]:
+def _meet_items(
+    session: Session, nodes: str, match: str | None
+) -> tuple[str | None, int, list[str]]:
     """The sold items to respell, and the number and examples of those that stay missing."""
     sold = session.sql("load/items.sold")
     total, missing, examples = missing_items(session, sold, nodes)
-    respelled = respellings(session, match, sold, nodes, ("The item", "in the taxonomy")) if missing else None
+    respelled = (
+        respellings(session, match, sold, nodes, ("The item", "in the taxonomy"))
+        if missing
+        else None
+    )
     if respelled:
         if dataset(session).held_in != "duckdb":
-            raise OptionError('With baskets in Spark, match="loose" needs the taxonomy loaded first.')
-        _, missing, examples = missing_items(session, f"(FROM {sold} ANTI JOIN {respelled} USING (item))", nodes)
+            raise OptionError(
+                'With baskets in Spark, match="loose" needs the taxonomy loaded first.'
+            )
+        _, missing, examples = missing_items(
+            session, f"(FROM {sold} ANTI JOIN {respelled} USING (item))", nodes
+        )
     if 0 < total == missing:
         raise no_match_error(session, examples, nodes, "Check child= or item=.")
     return respelled, missing, examples
 
 
 def _merge_items(session: Session, respelled: str) -> None:
-    counts = session.sql("load/items.count_lists", baskets=f"{session.qualified}.basket_rows", sign=1)
+    counts = session.sql(
+        "load/items.count_lists", baskets=f"{session.qualified}.basket_rows", sign=1
+    )
     session.rows(
         "load/taxonomy.merge_items",
         merges=session.sql("load/taxonomy.merges", respelled=respelled),

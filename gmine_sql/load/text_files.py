@@ -37,7 +37,10 @@ class TextFile:
 
         self.path, self.copy, self._options, self._quoted = path, copy, options, False
         try:
-            with xopen(path, "rt", encoding=options.encoding, threads=0) as source, copy.open("w", encoding="utf-8", newline="\n") as target:
+            with (
+                xopen(path, "rt", encoding=options.encoding, threads=0) as source,
+                copy.open("w", encoding="utf-8", newline="\n") as target,
+            ):
                 self.head = [line.removeprefix("\ufeff") for line in islice(source, HEAD_LINES)]
                 text = "".join(self.head)
                 while text:
@@ -56,7 +59,9 @@ class TextFile:
         except Exception as error:  # Each decompressor has errors of its own.
             raise InputError(f"Cannot read {path}: {error}") from error
 
-    def table(self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool) -> tuple[str, list[str]]:
+    def table(
+        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
+    ) -> tuple[str, list[str]]:
         """The query for the rows under the header, and the header's names."""
         delimiter, lines, names = self._find_header(wanted, usual)
         while len(names) > 1 and not names[-1].strip():
@@ -73,7 +78,9 @@ class TextFile:
             beyond=", ".join(every[len(names) :]),
             blank=as_text(f"concat({', '.join(every)})", "VARCHAR", ""),
             is_header=" AND ".join(same) if lines else "false",
-            too_short=f"{(named if len(named) > 1 else cells)[-1]} IS NULL" if whole_rows else "false",
+            too_short=f"{(named if len(named) > 1 else cells)[-1]} IS NULL"
+            if whole_rows
+            else "false",
             delimiter=literal(delimiter),
         )
         return query, [name.strip() for name in names]
@@ -84,7 +91,9 @@ class TextFile:
         self._blank_out(bool(hint) + bool(self._options.header))
         delimiter = self._options.delimiter or (hint[1] if hint else self._basket_delimiter())
         cell = literal(f' *"(?:[^"]|"")*" *|[^\\x{{{ord(delimiter):x}}}]+')
-        return template("load/text.basket_lines").format(csv=self.lines(), cell=cell, delimiter=literal(delimiter))
+        return template("load/text.basket_lines").format(
+            csv=self.lines(), cell=cell, delimiter=literal(delimiter)
+        )
 
     def lines(self) -> str:
         return self._csv(1, "\x02", quote="")
@@ -111,13 +120,17 @@ class TextFile:
         except csv.Error:
             return []
 
-    def _find_header(self, wanted: Sequence[Column], usual: Collection[str]) -> tuple[str, int, list[str]]:
+    def _find_header(
+        self, wanted: Sequence[Column], usual: Collection[str]
+    ) -> tuple[str, int, list[str]]:
         """The delimiter, the number of lines up to and with the header, and the header's cells.
 
         The header is the first row that has the wanted names or, if none are given, a usual one.
         """
         delimiters = [self._options.delimiter] if self._options.delimiter else DELIMITERS
-        readings = sorted(((each, self._rows(each)) for each in delimiters), key=lambda r: -_regularity(r[1])[0])
+        readings = sorted(
+            ((each, self._rows(each)) for each in delimiters), key=lambda r: -_regularity(r[1])[0]
+        )
         delimiter, rows = readings[0]
         if not rows:
             raise InputError(f"{self.path} is empty.")
@@ -130,13 +143,17 @@ class TextFile:
                 return set(map(folded, wanted)) <= set(map(folded, row))
             return any(stem(cell) in usual for cell in row) and sum(map(bool, row)) > 1
 
-        found = ((d, *row) for d, rows in readings for row in rows if len(row[1]) > 1 and fits(row[1]))
+        found = (
+            (d, *row) for d, rows in readings for row in rows if len(row[1]) > 1 and fits(row[1])
+        )
         widest = (row for row in rows if sum(map(bool, row[1])) >= width)
         return next(found, None) or (delimiter, *next(widest, rows[0]))
 
     def _basket_delimiter(self) -> str:
         lines = [re.sub(r'"[^"]*"', "x", line).strip() for line in self.head]
-        (best, most), (second, fewer) = Counter({each: sum(each in line for line in lines) for each in DELIMITERS}).most_common(2)
+        (best, most), (second, fewer) = Counter(
+            {each: sum(each in line for line in lines) for each in DELIMITERS}
+        ).most_common(2)
         if most > 2 * fewer:
             return best
         if not most and not any(" " in line for line in lines):
@@ -144,7 +161,9 @@ class TextFile:
         if not most and all(re.fullmatch(r"[\d ]*", line) for line in lines):
             return " "
         choice = f"{best!r} or {second!r}" if most else "spaces or nothing"
-        raise InputError(f"The items in {self.path} may be separated by {choice}. Say which with delimiter=.")
+        raise InputError(
+            f"The items in {self.path} may be separated by {choice}. Say which with delimiter=."
+        )
 
 
 def _regularity(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:

@@ -13,7 +13,13 @@ from gmine_sql.store.templates import literal
 
 
 def load_transactions(
-    session: Session, source: object, layout: Layout, text: TextOptions, if_exists: str, load_name: str | None, match: str | None
+    session: Session,
+    source: object,
+    layout: Layout,
+    text: TextOptions,
+    if_exists: str,
+    load_name: str | None,
+    match: str | None,
 ) -> LoadSummary:
     appending = is_appending(session, if_exists)
     with reading(session, text) as reader:
@@ -24,51 +30,82 @@ def load_transactions(
                 "date. Loading under the same name again replaces that load."
             )
         if load_name is not None and not rows.keyless:
-            raise OptionError("load_name is for sources with no basket keys. This one has keys, which already make a repeated load harmless.")
+            raise OptionError(
+                "load_name is for sources with no basket keys. This one has keys, which already make a repeated load harmless."
+            )
         with blaming(rows.table):
-            return _load(session, rows, appending, (load_name or "") if rows.keyless else None, match)
+            return _load(
+                session, rows, appending, (load_name or "") if rows.keyless else None, match
+            )
 
 
 def is_appending(session: Session, if_exists: str) -> bool:
     """Whether there are baskets to add to."""
     data = dataset(session)
     if data.baskets and if_exists == "fail":
-        raise DatabaseError('Transactions are already loaded. Pass if_exists="replace" or "append".')
+        raise DatabaseError(
+            'Transactions are already loaded. Pass if_exists="replace" or "append".'
+        )
     if if_exists == "append" and data.held_in != "duckdb":
-        raise OptionError('The baskets are in Spark. Load the union of old and new with if_exists="replace".')
+        raise OptionError(
+            'The baskets are in Spark. Load the union of old and new with if_exists="replace".'
+        )
     return bool(data.baskets) and if_exists == "append"
 
 
-def _load(session: Session, rows: BasketRows, appending: bool, load_name: str | None, match: str | None) -> LoadSummary:
+def _load(
+    session: Session, rows: BasketRows, appending: bool, load_name: str | None, match: str | None
+) -> LoadSummary:
     prefix = literal(f"{load_name}:" if load_name else "")
     spellings = session.scratch("spellings", session.sql("load/items.spellings", **rows.parts))
     items = ArrivingItems(session, spellings, rows.table.title, match, appending)
     attributes = Attributes(session, rows, prefix, appending)
-    examples = session.value("load/transactions.itemless_examples", **rows.parts) if items.itemless else []
+    examples = (
+        session.value("load/transactions.itemless_examples", **rows.parts) if items.itemless else []
+    )
 
     session.on_failure(None)
     replacing = not appending and dataset(session).baskets > 0
     if replacing:
         session.rows("load/transactions.clear")
-    grouped = session.sql("load/transactions.grouped", prefix=prefix, dictionary=items.register(), **rows.parts)
+    grouped = session.sql(
+        "load/transactions.grouped", prefix=prefix, dictionary=items.register(), **rows.parts
+    )
     stored = f"{session.qualified}.basket_rows"
     if appending:
-        baskets, added, changed, removed = _append(session, grouped, load_name, comparable=not rows.kept)
+        baskets, added, changed, removed = _append(
+            session, grouped, load_name, comparable=not rows.kept
+        )
     else:
-        session.rows("load/transactions.add_baskets", {"load": load_name}, first=0, baskets=f"({grouped})")
+        session.rows(
+            "load/transactions.add_baskets", {"load": load_name}, first=0, baskets=f"({grouped})"
+        )
         _count(session, stored, +1)
-        (baskets, added), changed, removed = session.rows("load/transactions.totals", baskets=stored)[0], True, replacing
+        (baskets, added), changed, removed = (
+            session.rows("load/transactions.totals", baskets=stored)[0],
+            True,
+            replacing,
+        )
     if removed:
         session.rows("load/items.forget_unused_names")
     if rows.labels:
         session.rows("load/items.add_labels", labels=rows.labels)
     if attributes.store(load_name) or changed:
-        session.rows("load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'")
+        session.rows(
+            "load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'"
+        )
     total = dataset(session).baskets
-    return LoadSummary(baskets=baskets, duplicates=items.pairs - added, total_baskets=total, **items.summary(examples))
+    return LoadSummary(
+        baskets=baskets,
+        duplicates=items.pairs - added,
+        total_baskets=total,
+        **items.summary(examples),
+    )
 
 
-def _append(session: Session, query: str, load_name: str | None, comparable: bool) -> tuple[int, int, bool, bool]:
+def _append(
+    session: Session, query: str, load_name: str | None, comparable: bool
+) -> tuple[int, int, bool, bool]:
     """Returns the source's baskets, the pairs added, and whether anything changed and was removed."""
     load, grouped, removed = {"load": load_name}, session.scratch("grouped", query), 0
     if load_name is not None:
@@ -77,14 +114,24 @@ def _append(session: Session, query: str, load_name: str | None, comparable: boo
         removed = session.value("load/transactions.totals", baskets=outdated)
         session.rows("load/transactions.remove", outdated=outdated)
         _count(session, outdated, -1)
-    additions = session.scratch("additions", session.sql("load/transactions.additions", grouped=grouped), load)
+    additions = session.scratch(
+        "additions", session.sql("load/transactions.additions", grouped=grouped), load
+    )
     session.rows("load/transactions.extend_baskets", additions=additions)
     first = session.value("load/transactions.next_basket_no")
-    new = session.value("load/transactions.add_baskets", load, first=first, baskets=f"(FROM {additions} WHERE basket_no IS NULL)")
+    new = session.value(
+        "load/transactions.add_baskets",
+        load,
+        first=first,
+        baskets=f"(FROM {additions} WHERE basket_no IS NULL)",
+    )
     _count(session, additions, +1)
     baskets, added = session.rows("load/transactions.totals", baskets=additions)[0]
     return baskets, added, bool(added or new or removed), bool(removed)
 
 
 def _count(session: Session, baskets: str, sign: int) -> None:
-    session.rows("load/items.add_counts", change=session.sql("load/items.count_lists", baskets=baskets, sign=sign))
+    session.rows(
+        "load/items.add_counts",
+        change=session.sql("load/items.count_lists", baskets=baskets, sign=sign),
+    )

@@ -62,7 +62,9 @@ def _closures(edges: Edges) -> tuple[int, int]:
         if parent is not None:
             parents.setdefault(parent, None)
             if parents.get(child) not in (None, parent):
-                raise InputError(f"{child!r} has two parents. Only a tree or forest can be counted.")
+                raise InputError(
+                    f"{child!r} has two parents. Only a tree or forest can be counted."
+                )
             parents[child] = parent
         parents.setdefault(child, None)
     try:

@@ -28,7 +28,9 @@ class Taxonomy:
 
     def contains(self, sets: Sets, items: Sets) -> Mask:
         """∈T: which places of `items` hold a g-item that belongs to the same row of `sets`."""
-        return covered(np.ascontiguousarray(items), np.ascontiguousarray(sets), self.ancestors, True)
+        return covered(
+            np.ascontiguousarray(items), np.ascontiguousarray(sets), self.ancestors, True
+        )
 
     def most_specific(self, sets: Sets) -> Sets:
         """Definition 1: the sets without the ancestors of their other members."""

@@ -24,5 +24,7 @@ class Profile:
             "",
             "support     baskets  frequent g-items",
         ]
-        rows = [f"{share:<7g}{count:>12,}{items:>18,}" for share, count, items in self.frequent_items]
+        rows = [
+            f"{share:<7g}{count:>12,}{items:>18,}" for share, count, items in self.frequent_items
+        ]
         return "\n".join(lines + rows)

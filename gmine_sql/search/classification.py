@@ -92,7 +92,9 @@ class ClassificationTree:
         limit = self._limits.max_depth
         children = self._children(settled.nodes, settled.counts, settled.nodes.depth < limit)
         self._report(children, np.zeros(len(children), np.int32))
-        return replace(children, start=children.split)[(children.tail_size > 0) & (children.depth < limit)]
+        return replace(children, start=children.split)[
+            (children.tail_size > 0) & (children.depth < limit)
+        ]
 
     def _children(self, nodes: Nodes, counts: Ints, fertile: Mask) -> Nodes:
         children = nodes.all_children(counts, fertile)
@@ -111,7 +113,9 @@ class ClassificationTree:
         self._job.fired(self._technique_3, nodes.stop - stop)
         if (stop == nodes.stop).all():
             return nodes
-        return replace(nodes, heads=nodes.heads_with(np.arange(len(nodes)), stop, nodes.stop), stop=stop)
+        return replace(
+            nodes, heads=nodes.heads_with(np.arange(len(nodes)), stop, nodes.stop), stop=stop
+        )
 
     def _look_ahead(self, nodes: Nodes, rows: Ints, counter: TreeCounter) -> tuple[Ints, Nodes]:
         """Pruning Technique 1: if head and tail together are frequent, they are the only candidate.
@@ -123,7 +127,9 @@ class ClassificationTree:
         support = counter.count(Batch.of_sets(whole)) if len(rows) else rows
         frequent = support >= tried.floor
         self._job.fired(self._technique_1, frequent)
-        taken = replace(tried, heads=whole, support=support, depth=tried.depth + 1, stop=tried.split)
+        taken = replace(
+            tried, heads=whole, support=support, depth=tried.depth + 1, stop=tried.split
+        )
         return rows[frequent], taken[frequent]
 
     def _put_forward(self, nodes: Nodes, counts: Ints, live: Mask) -> None:
@@ -140,7 +146,9 @@ class ClassificationTree:
             same = counts[position] == nodes.support[node]
             node, position = node[same], position[same]
         if self._limits.bind:
-            fit = self._limits.fit(nodes.heads_with(node, position, position + 1), nodes.origin[node])
+            fit = self._limits.fit(
+                nodes.heads_with(node, position, position + 1), nodes.origin[node]
+            )
             node, position = node[fit], position[fit]
         witness, ripe = np.zeros(len(nodes), np.int32), live.copy()
         witness[node] = nodes.items[position]

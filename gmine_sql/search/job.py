@@ -73,7 +73,9 @@ class Job:
         """The g-itemset of the named g-items, as one row, or None if it is not frequent."""
         if named[0]:
             return None
-        head = self.taxonomy.most_specific(np.append(np.flatnonzero(named), 0).astype(np.int32)[None])
+        head = self.taxonomy.most_specific(
+            np.append(np.flatnonzero(named), 0).astype(np.int32)[None]
+        )
         return head if self.counting.supports(head)[0] >= self.min_count else None
 
     def fired(self, pruning: str, times: Mask | Ints) -> None:

@@ -40,7 +40,9 @@ class LatticeSearch:
         """Browse down from each maximal g-itemset's rules; the first strong ones are essential."""
         lattice = self._lattice
         self._refuse_beyond_reach(count_rules, self._maximal, "g-rules")
-        tops = [(1 << root, whole) for whole in self._maximal for root in lattice.openings(0, whole)]
+        tops = [
+            (1 << root, whole) for whole in self._maximal for root in lattice.openings(0, whole)
+        ]
 
         def counts(level: list[tuple[int, int]]) -> tuple[Ints, Ints]:
             return self._supports([u for _, u in level]), self._supports([a for a, _ in level])

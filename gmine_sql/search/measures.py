@@ -31,7 +31,9 @@ class Measurer:
     def flush(self) -> None:
         if self._size:
             left, right, counts, totals = zip(*self._waiting)
-            rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
+            rules = Rules(
+                stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals)
+            )
             for first in range(0, self._size, 2 * RULES_AT_A_TIME):
                 lot = Rules._make(field[first : first + 2 * RULES_AT_A_TIME] for field in rules)
                 self._add(measure(self._job, lot))

@@ -94,7 +94,9 @@ class Nodes:
         )
         start, split, stop = marks[tree.START], marks[tree.SPLIT], marks[tree.STOP]
         nodes = replace(self, start=start, split=split, stop=stop, items=items)
-        return Settled(nodes, kept, marks[tree.PERFECT], marks[tree.DOMINATED] > 0, marks[tree.DROPPED])
+        return Settled(
+            nodes, kept, marks[tree.PERFECT], marks[tree.DOMINATED] > 0, marks[tree.DROPPED]
+        )
 
     def children(self, counts: Ints, parent: Ints, pivot: Ints) -> "Nodes":
         """Each child adds its pivot, a position in the parent's tail, and skips what precedes it.

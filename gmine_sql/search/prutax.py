@@ -32,7 +32,9 @@ class Prutax:
     def run(self) -> None:
         job = self._job
         singles = job.items[:, None]
-        stack = [self._found(singles, job.counting.item_counts[job.items], np.zeros_like(job.items))]
+        stack = [
+            self._found(singles, job.counting.item_counts[job.items], np.zeros_like(job.items))
+        ]
         while stack:
             level = stack.pop()
             if len(level) and level.heads.shape[1] < job.constraints.max_length:
@@ -60,7 +62,12 @@ class Prutax:
         for wave in np.unique(depth):
             rows = np.flatnonzero(depth == wave)
             pruned = lack_a_parent(
-                table.slots, sets[rows], prints[rows], table.codes, taxonomy.parents, taxonomy.ancestors
+                table.slots,
+                sets[rows],
+                prints[rows],
+                table.codes,
+                taxonomy.parents,
+                taxonomy.ancestors,
             )
             job.fired("prutax_parents", pruned)
             rows = rows[~pruned]
@@ -80,7 +87,9 @@ class Prutax:
             self._frequent.put(self._prints(sets), counts)
         self._add(Itemsets(sets, counts))
         stop = np.searchsorted(parent, parent, "right")
-        level = Batch(np.ascontiguousarray(sets), np.arange(1, len(sets) + 1), stop, sets[:, -1].copy())
+        level = Batch(
+            np.ascontiguousarray(sets), np.arange(1, len(sets) + 1), stop, sets[:, -1].copy()
+        )
         return level.nodes(level.sizes > 0)
 
     def _prints(self, sets: Sets) -> Ints:

@@ -80,7 +80,9 @@ class RuleTree:
         if self._essential:
             rows, columns = np.nonzero(antecedents)
             smaller = job.searched.without(antecedents, rows, columns)
-            valid = (smaller[:, 0] != 0) & contain_all(job.taxonomy, smaller, job.constraints.antecedent)
+            valid = (smaller[:, 0] != 0) & contain_all(
+                job.taxonomy, smaller, job.constraints.antecedent
+            )
             counts[rows[valid], columns[valid]] = job.counting.supports(smaller[valid])
         return counts
 
@@ -116,7 +118,9 @@ class RuleTree:
     ) -> None:
         job, nodes = self._job, settled.nodes
         floor = np.maximum(least_counts(self._confidence, nodes.support), job.min_count)
-        counts = settled.counts * self._predictable[nodes.items] if self._narrowed else settled.counts
+        counts = (
+            settled.counts * self._predictable[nodes.items] if self._narrowed else settled.counts
+        )
 
         # MAXCONF pruning: no g-item is confident alone. Implication pruning: whatever is confident
         # here is confident for a simpler antecedent too.
@@ -128,12 +132,18 @@ class RuleTree:
         job.fired("implication_pruning", wanted & confident & implied)
 
         roots = replace(
-            nodes, floor=floor, split=nodes.start, depth=0 * nodes.depth, origin=np.arange(len(nodes))
+            nodes,
+            floor=floor,
+            split=nodes.start,
+            depth=0 * nodes.depth,
+            origin=np.arange(len(nodes)),
         )[wanted & confident & ~implied]
 
         def report(found: Nodes, witness: Items) -> None:
             found = found[witness == 0]
-            self._report(found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin])
+            self._report(
+                found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin]
+            )
 
         if len(roots):
             limits = Limits(job, nodes.heads, self._predictable, job.constraints.max_consequent)
@@ -146,7 +156,9 @@ class RuleTree:
         whole = taxonomy.most_specific(found.heads)
         consequents = packed(whole * ~taxonomy.contains(antecedents, whole))
         size = lengths(consequents)
-        keep = (size > 0) & (size <= constraints.max_consequent) & constraints.admits(taxonomy, whole)
+        keep = (
+            (size > 0) & (size <= constraints.max_consequent) & constraints.admits(taxonomy, whole)
+        )
 
         # A dropped g-item moves to the consequent, unless that already contains it.
         may_move = self._predictable[antecedents] & (size < constraints.max_consequent)[:, None]
@@ -154,7 +166,9 @@ class RuleTree:
         implied = found.support / self._least(steps, droppable) >= self._confidence
         self._job.fired("implication_pruning", keep & implied)
         keep &= ~implied
-        self._add(Rules(packed(antecedents[keep]), consequents[keep], found.support[keep], totals[keep]))
+        self._add(
+            Rules(packed(antecedents[keep]), consequents[keep], found.support[keep], totals[keep])
+        )
 
     @staticmethod
     def _least(steps: Floats, permitted: Mask) -> Floats:

@@ -36,7 +36,9 @@ def survey(session: Session, min_count: int) -> Survey:
     ids = np.asarray(found["item_id"])
     plausible = session.view("plausible", {"item_id": ids})
     pairs = session.execute(session.sql("catalog.lifts", plausible=plausible)).fetchnumpy()
-    below, above, distance = (np.asarray(pairs[name]) for name in ("item_id", "ancestor_id", "distance"))
+    below, above, distance = (
+        np.asarray(pairs[name]) for name in ("item_id", "ancestor_id", "distance")
+    )
 
     # A g-item has more ancestors than any of its ancestors, so this numbers descendants first.
     ancestors_by_id = np.bincount(below, minlength=1)
@@ -66,7 +68,9 @@ def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, in
     for name in names:
         meant = {item: item_id for asked, item, item_id in rows if asked == name}
         if len(meant) > 1:
-            raise OptionError(f"{option}: {name!r} is the label of several g-items. Name one of {list(meant)}.")
+            raise OptionError(
+                f"{option}: {name!r} is the label of several g-items. Name one of {list(meant)}."
+            )
         if not meant:
             near = [repr(item) for (item,) in session.rows("catalog.near", {"name": name})]
             hint = f" Did you mean {' or '.join(near)}?" if near else ""
@@ -79,12 +83,16 @@ def on_levels(session: Session, levels: Sequence[str]) -> list[int]:
     """The ids of the items on these levels, each given by its number or its column's name."""
     known = [level for (level,) in session.rows("catalog.levels") if level is not None]
     if unknown := [level for level in levels if level not in known]:
-        raise OptionError(f"levels: there is no level {unknown[0]!r}. There are {', '.join(known)}.")
+        raise OptionError(
+            f"levels: there is no level {unknown[0]!r}. There are {', '.join(known)}."
+        )
     return [item_id for (item_id,) in session.rows("catalog.on_levels", {"levels": list(levels)})]
 
 
 def items_under(session: Session, ids: list[int]) -> dict[str, Items]:
     """Columns (item_id, ancestor_id) for all that is at or under these items."""
-    query = session.sql("catalog.lifts", plausible=session.view("plausible", {"item_id": np.array(ids)}))
+    query = session.sql(
+        "catalog.lifts", plausible=session.view("plausible", {"item_id": np.array(ids)})
+    )
     pairs = session.execute(query).fetchnumpy()
     return {name: np.asarray(pairs[name]) for name in ("item_id", "ancestor_id")}

@@ -67,8 +67,12 @@ def _segment(session: Session, where: str) -> str:
             {"attributes": ArrowStream(attributes)},
         )
         source = f"({session.sql('catalog.attributes')})"
-        return session.scratch("segment", session.sql("catalog.segment", attributes=source, condition=condition))
+        return session.scratch(
+            "segment", session.sql("catalog.segment", attributes=source, condition=condition)
+        )
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        columns = f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
+        columns = (
+            f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
+        )
         cause = str(error).split("\n")[0]
         raise OptionError(f"where={where!r} cannot be evaluated. {columns} {cause}") from error

@@ -34,14 +34,22 @@ class StoredRun:
     def __init__(self, session: Session, row: Mapping[str, Any]) -> None:
         self._session, self._row, self._run = session, row, {"run": row["run_id"]}
         self.items = [RunItem(*each) for each in session.rows("results.items", self._run)]
-        self._nos = [0, *sorted(range(1, len(self.items) + 1), key=lambda no: -len(self.items[no - 1].ancestor_nos))]
+        self._nos = [
+            0,
+            *sorted(
+                range(1, len(self.items) + 1), key=lambda no: -len(self.items[no - 1].ancestor_nos)
+            ),
+        ]
         self._numbers = {no: number for number, no in enumerate(self._nos)}
         self._by_name = {each.label: self._numbers[no] for no, each in enumerate(self.items, 1)}
         self._by_name |= {each.item: self._numbers[no] for no, each in enumerate(self.items, 1)}
 
     def expand_itemsets(self) -> Iterator[Itemset]:
         lattice = self._searched
-        tops = [self._closure(nos) for (nos,) in self._session.rows("results.itemset_numbers", self._run)]
+        tops = [
+            self._closure(nos)
+            for (nos,) in self._session.rows("results.itemset_numbers", self._run)
+        ]
         levels = descend(tops, lattice.child_itemsets, int.bit_count)
         members = (lattice.most_specific(each) for level in levels for each in level)
         return (self._names(each) for each in members if not self._itemset_breach(each))
@@ -49,7 +57,9 @@ class StoredRun:
     def expand_rules(self) -> Iterator[tuple[Itemset, Itemset]]:
         self._need_rules()
         lattice, stored = self._searched, self._session.rows("results.rule_numbers", self._run)
-        tops: list[Rule] = [(self._closure(left), self._closure(left + right)) for left, right in stored]
+        tops: list[Rule] = [
+            (self._closure(left), self._closure(left + right)) for left, right in stored
+        ]
         levels = descend(tops, lattice.gen_child_g_rules, rule_rank)
         sides = (lattice.sides(rule) for level in levels for rule in level)
         return ((self._names(a), self._names(c)) for a, c in sides if not self._rule_breach(a, c))
@@ -59,25 +69,42 @@ class StoredRun:
         if members is None:
             return False
         self._refuse(self._barred(members) or self._itemset_breach(members))
-        return bool(self._session.value("results.has_superset", self._run, holds_all=self._holds_all(members)))
+        return bool(
+            self._session.value(
+                "results.has_superset", self._run, holds_all=self._holds_all(members)
+            )
+        )
 
     def implies(self, antecedent: Sequence[str], consequent: Sequence[str]) -> bool:
         self._need_rules()
-        left, right = self._members(antecedent, "antecedent"), self._members(consequent, "consequent")
+        left, right = (
+            self._members(antecedent, "antecedent"),
+            self._members(consequent, "consequent"),
+        )
         if left is None or right is None:
             return False
         closed = self._full.closure(left)
         if inside := [item for item in right if closed >> item & 1]:
-            raise OptionError(f"That is no rule: the antecedent already contains {self._names(inside)[0]!r}.")
+            raise OptionError(
+                f"That is no rule: the antecedent already contains {self._names(inside)[0]!r}."
+            )
         self._refuse(self._barred(left + right) or self._rule_breach(left, right))
         within = [no for number, no in enumerate(self._nos) if closed >> number & 1]
         parameters = {**self._run, "antecedent": within}
-        return bool(self._session.value("results.has_implying_rule", parameters, holds_all=self._holds_all(left + right)))
+        return bool(
+            self._session.value(
+                "results.has_implying_rule", parameters, holds_all=self._holds_all(left + right)
+            )
+        )
 
     @cached_property
     def _taxonomy(self) -> Taxonomy:
         def relation(field: str) -> Ragged:
-            pairs = [(self._numbers[no], self._numbers[above]) for no, each in enumerate(self.items, 1) for above in getattr(each, field)]
+            pairs = [
+                (self._numbers[no], self._numbers[above])
+                for no, each in enumerate(self.items, 1)
+                for above in getattr(each, field)
+            ]
             return Ragged.from_pairs(*np.array(pairs, np.int64).reshape(-1, 2).T, len(self._nos))  # type: ignore[call-arg]
 
         return Taxonomy(relation("ancestor_nos"), relation("parent_nos"))
@@ -103,17 +130,30 @@ class StoredRun:
             raise OptionError(f"{option} must name at least one g-item.")
         strangers = [name for name in names if name not in self._by_name]
         if not strangers:
-            return self._full.most_specific(self._full.closure(self._by_name[name] for name in names))
-        if dataset(self._session).version == self._row["data_version"]:  # So a typing slip can be told.
+            return self._full.most_specific(
+                self._full.closure(self._by_name[name] for name in names)
+            )
+        if (
+            dataset(self._session).version == self._row["data_version"]
+        ):  # So a typing slip can be told.
             found = {"items": list(catalog.resolve(self._session, strangers, option))}
             if all(item in self._by_name for item in found["items"]):
                 return self._members([*(set(names) - set(strangers)), *found["items"]], option)
-            if self._row["exclude"] and self._session.value("catalog.is_under", {**found, "categories": self._row["exclude"]}):
+            if self._row["exclude"] and self._session.value(
+                "catalog.is_under", {**found, "categories": self._row["exclude"]}
+            ):
                 self._refuse("exclude")
         return None
 
     def _holds_all(self, members: list[int]) -> str:
-        below = [[no for no, each in enumerate(self.items, 1) if self._nos[member] in (no, *each.ancestor_nos)] for member in members]
+        below = [
+            [
+                no
+                for no, each in enumerate(self.items, 1)
+                if self._nos[member] in (no, *each.ancestor_nos)
+            ]
+            for member in members
+        ]
         return " AND ".join(f"list_has_any(item_nos, {nos})" for nos in below)
 
     def _barred(self, members: list[int]) -> str | None:
@@ -132,12 +172,18 @@ class StoredRun:
         if len(consequent) > (self._row["max_consequent"] or len(consequent)):
             return "max_consequent"
         if self._row["consequent"]:
-            named = sum(1 << self._by_name.get(name, 0) for name in self._row["consequent"] if name in self._by_name)
+            named = sum(
+                1 << self._by_name.get(name, 0)
+                for name in self._row["consequent"]
+                if name in self._by_name
+            )
             if not all(self._full.closure([item]) & named for item in consequent):
                 return "consequent"
         if not (self._row["max_length"] or self._row["containing"]):
             return None
-        return self._itemset_breach(self._full.most_specific(self._full.closure(antecedent + consequent)))
+        return self._itemset_breach(
+            self._full.most_specific(self._full.closure(antecedent + consequent))
+        )
 
     def _contains_named(self, members: list[int], option: str) -> bool:
         named = self._row[option] or ()
@@ -145,7 +191,9 @@ class StoredRun:
 
     def _refuse(self, breach: str | None) -> None:
         if breach:
-            raise OptionError(f"Run {self._row['run_id']} cannot say: the question is outside its {breach}={self._row[breach]!r}.")
+            raise OptionError(
+                f"Run {self._row['run_id']} cannot say: the question is outside its {breach}={self._row[breach]!r}."
+            )
 
     def _need_rules(self) -> None:
         if self._row["min_confidence"] is None:

@@ -21,7 +21,9 @@ ROWS_PER_INSERT = 1 << 18
 class RunWriter:
     def __init__(self, session: Session, max_patterns: int) -> None:
         self._session, self._max_patterns = session, max_patterns
-        self.run_id: int = session.value("results.next_run_id", sequence=literal(f"{session.qualified}.run_ids"))
+        self.run_id: int = session.value(
+            "results.next_run_id", sequence=literal(f"{session.qualified}.run_ids")
+        )
         session.on_failure(lambda: drop_run(session, self.run_id))
         self.itemsets = self.false_positives = self.rules = 0
         self._stored_itemsets = self._stored_candidates = 0
@@ -39,10 +41,21 @@ class RunWriter:
         number[items] = np.arange(1, len(items) + 1)
         ancestors, parents = survey.taxonomy.ancestors, survey.taxonomy.parents
         pairs, edges = (each.keys() * len(counts) + each.values for each in (ancestors, parents))
-        ancestry = {"item_no": number[ancestors.keys()], "ancestor_no": number[ancestors.values], "is_parent": np.isin(pairs, edges)}
-        found = {"item_no": number[items], "item_id": survey.ids[items], "count": counts[items], "allowed": allowed[items]}
+        ancestry = {
+            "item_no": number[ancestors.keys()],
+            "ancestor_no": number[ancestors.values],
+            "is_parent": np.isin(pairs, edges),
+        }
+        found = {
+            "item_no": number[items],
+            "item_id": survey.ids[items],
+            "count": counts[items],
+            "allowed": allowed[items],
+        }
         view = self._session.view
-        self._run("results.add_items", frequent=view("found", found), ancestry=view("ancestry", ancestry))
+        self._run(
+            "results.add_items", frequent=view("found", found), ancestry=view("ancestry", ancestry)
+        )
 
     def add_segment(self, baskets: str) -> None:
         self._run("results.add_segment", baskets=baskets)
@@ -71,9 +84,16 @@ class RunWriter:
             "focus_no": self._item_no[found.focus],
             "focus_lift": found.focus_lift,
         }
-        self._insert("results.add_rules", columns, antecedent_nos=rules.antecedents, consequent_nos=rules.consequents)
+        self._insert(
+            "results.add_rules",
+            columns,
+            antecedent_nos=rules.antecedents,
+            consequent_nos=rules.consequents,
+        )
 
-    def add_batch(self, place: str, nodes: int, counts: int, seconds: float, sql: str | None) -> None:
+    def add_batch(
+        self, place: str, nodes: int, counts: int, seconds: float, sql: str | None
+    ) -> None:
         query_no = self._queries.setdefault(sql, len(self._queries) + 1)
         self._batches.append((place == "sql", nodes, counts, seconds, query_no))
         if len(self._batches) >= ROWS_PER_INSERT:
@@ -86,11 +106,17 @@ class RunWriter:
         if replaces is not None:
             self._session.on_failure(None)
             drop_run(self._session, replaces)
-        totals = {"itemset_count": self.itemsets, "rule_count": self.rules, "false_positives": self.false_positives}
+        totals = {
+            "itemset_count": self.itemsets,
+            "rule_count": self.rules,
+            "false_positives": self.false_positives,
+        }
         row = {"run_id": self.run_id, **totals, **describe()}
         values = ", ".join(f"$v{i}" for i in range(len(row)))
         parameters = {f"v{i}": value for i, value in enumerate(row.values())}
-        self._session.rows("results.add_run", parameters, columns=", ".join(map(identifier, row)), values=values)
+        self._session.rows(
+            "results.add_run", parameters, columns=", ".join(map(identifier, row)), values=values
+        )
 
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
@@ -106,15 +132,25 @@ class RunWriter:
             return
         counts = np.concatenate([each.counts for each in waiting])
         witnesses = [each.witness for each in waiting if each.witness is not None]
-        witness = self._item_no[np.concatenate(witnesses)] if witnesses else np.zeros(len(counts), np.int32)
+        witness = (
+            self._item_no[np.concatenate(witnesses)]
+            if witnesses
+            else np.zeros(len(counts), np.int32)
+        )
         columns = {
             "itemset_id": (self._stored_itemsets + np.cumsum(witness == 0)) * (witness == 0),
-            "candidate_id": (self._stored_candidates + 1 + np.arange(len(counts))) * bool(witnesses),
+            "candidate_id": (self._stored_candidates + 1 + np.arange(len(counts)))
+            * bool(witnesses),
             "count": counts,
             "witness_no": witness,
         }
-        self._insert("results.add_itemsets", columns, item_nos=stacked([each.sets for each in waiting]))
-        self._stored_itemsets, self._stored_candidates = self.itemsets, self.itemsets + self.false_positives
+        self._insert(
+            "results.add_itemsets", columns, item_nos=stacked([each.sets for each in waiting])
+        )
+        self._stored_itemsets, self._stored_candidates = (
+            self.itemsets,
+            self.itemsets + self.false_positives,
+        )
 
     def _flush_batches(self) -> None:
         if self._batches:
@@ -122,7 +158,9 @@ class RunWriter:
             columns = dict(zip(names, map(np.array, zip(*self._batches))))
             columns["batch_id"] = self._stored_batches + 1 + np.arange(len(self._batches))
             parameters = {"run": self.run_id, "queries": list(self._queries)}
-            self._session.rows("results.add_batches", parameters, found=self._session.view("found", columns))
+            self._session.rows(
+                "results.add_batches", parameters, found=self._session.view("found", columns)
+            )
             self._stored_batches += len(self._batches)
             self._batches = []
 
