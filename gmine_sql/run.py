@@ -1,7 +1,6 @@
 """A stored run, and all that can be asked of it."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +8,18 @@ from typing import Any, Self
 
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.errors import DatabaseError
-from gmine_sql.options import Names, name_list
+from gmine_sql.errors import DatabaseError, GmineError, OptionError
+from gmine_sql.load.basket_rows import Layout
+from gmine_sql.load.table import Column
+from gmine_sql.load.text_files import TextOptions
+from gmine_sql.options import Names, name_list, positive
+from gmine_sql.present import wording
+from gmine_sql.present.export import export, to_mlxtend, write_rows
+from gmine_sql.present.files import FilePath
+from gmine_sql.present.findings import rules_in_order, top_rule_ids
+from gmine_sql.present.recommend import recommend
+from gmine_sql.present.report import MAX_RULES, write_report
+from gmine_sql.present.summary import Summary, summarise
 from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import Itemset, StoredRun
 
@@ -42,7 +51,7 @@ class Run:
         return self._rows("rules")
 
     def expand_itemsets(self) -> Iterator[Itemset]:
-        """Every frequent g-itemset within the run's constraints, once, as a tuple of sorted names."""
+        """Every frequent g-itemset within the run's constraints, once, as sorted names."""
         with self._reading():
             return self._stored.expand_itemsets()
 
@@ -61,6 +70,92 @@ class Run:
             return self._stored.implies(
                 name_list("antecedent", antecedent), name_list("consequent", consequent)
             )
+
+    def top_rules(self, n: int = 10) -> DuckDBPyRelation:
+        """Up to n rows of `rules`, best first: distinct findings that no simpler rule explains."""
+        with self._reading() as session:
+            ids = top_rule_ids(session, self.id, positive("n", n))
+        return session.relation(rules_in_order(session, self.id, ids))
+
+    def summary(self, n: int = 10) -> Summary:
+        """The run's sizes and its n best findings in plain words. `print(run)` shows this."""
+        with self._reading() as session:
+            return summarise(session, self.info, positive("n", n))
+
+    def recommend(
+        self,
+        baskets: object,
+        n: int = 5,
+        *,
+        by: str = "confidence",
+        path: FilePath | None = None,
+        basket: Column | Sequence[Column] | None = None,
+        item: Column | None = None,
+        items: Column | None = None,
+        item_separator: str | None = None,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        delimiter: str | None = None,
+        header: bool | None = None,
+    ) -> DuckDBPyRelation:
+        """For each basket, the top n g-items that it lacks, each with the best rule for it.
+
+        `by` names the measure that ranks rules. A `path` also gets the result, as from `export`.
+        The baskets, and the keywords after `path`, are those of `load_transactions`.
+        """
+        self._need_rules()
+        keys = [] if basket is None else [basket] if isinstance(basket, Column) else list(basket)
+        layout = Layout(keys, item, items, item_separator, format=format)
+        text = TextOptions(encoding, delimiter, header)
+        with self._reading() as session:
+            found = recommend(session, self.id, baskets, layout, text, n, by)
+            if path is not None:
+                write_rows(session, f"FROM {session.view('recommended', found)}", path)
+        return found
+
+    def export(self, path: FilePath, what: str | None = None, *, format: str | None = None) -> Path:
+        """Write the "rules" or the "itemsets" as CSV, Parquet, JSON or JSON Lines.
+
+        `what` is the rules if the run was mined for them, and `format` follows the path's ending.
+        """
+        with self._reading() as session:
+            return export(session, self.id, path, self._what(what), format)
+
+    def to_mlxtend(self, what: str | None = None) -> Any:
+        """The "rules" or the "itemsets" as a pandas frame with mlxtend's columns and frozensets."""
+        with self._reading() as session:
+            return to_mlxtend(session, self.id, self._what(what))
+
+    def report(self, path: FilePath, *, max_rules: int = MAX_RULES) -> Path:
+        """Write one HTML file, with the best `max_rules` rules, that needs no network."""
+        with self._reading() as session:
+            return write_report(session, self.info, path, positive("max_rules", max_rules))
+
+    def __repr__(self) -> str:
+        return f"<{wording.title(self.info)}: {wording.answer(self.info)}>"
+
+    def __str__(self) -> str:
+        try:
+            return str(self.summary())
+        except GmineError:  # Closed or dropped since.
+            return repr(self)
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return self.summary()._repr_html_()
+        except GmineError:
+            return None
+
+    def _what(self, what: str | None) -> str:
+        if what is None:
+            return "itemsets" if self.info["min_confidence"] is None else "rules"
+        if what == "rules":
+            self._need_rules()
+        return what
+
+    def _need_rules(self) -> None:
+        if self.info["min_confidence"] is None:
+            raise OptionError(f"Run {self.id} has no rules. Mine with min_confidence.")
 
     @cached_property
     def _stored(self) -> StoredRun:

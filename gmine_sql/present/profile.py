@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from gmine_sql.load.summary import counted
+
 SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 
 
@@ -20,7 +22,8 @@ class Profile:
     def __str__(self) -> str:
         lines = [
             f"{self.baskets:,} baskets, with {self.items_per_basket:.1f} items on average",
-            f"{self.items:,} items sold and {self.categories:,} categories, on {self.levels} levels",
+            f"{self.items:,} items sold and {self.categories:,} categories, "
+            f"on {counted(self.levels, 'level')}",
             "",
             "support     baskets  frequent g-items",
         ]

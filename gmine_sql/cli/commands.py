@@ -1,0 +1,198 @@
+"""What each command does. A function has its command's name."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gmine_sql import synthetic
+from gmine_sql.cli import options as o
+from gmine_sql.cli.flags import Group, keywords
+from gmine_sql.cli.output import print_json, print_table, print_text, records
+from gmine_sql.cli.parser import MINE
+from gmine_sql.database import Database, connect
+from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.options import positive
+from gmine_sql.run import Run
+
+_RUN_COLUMNS = "run_id run_name baskets min_count min_confidence itemset_count rule_count where"
+
+
+def mine(arguments: Namespace) -> None:
+    with keywords(arguments, o.TOP) as top:
+        positive("n", top.get("n", 1))  # A slip here must not come to light only after the run.
+    with _open(arguments, write=True, create=bool(arguments.sales)) as db:
+        with db.transaction():
+            loads = _load(db, arguments)
+            with keywords(arguments, *MINE) as given:
+                if getattr(arguments, "if_exists", None) == "replace":
+                    given.setdefault("if_exists", "replace")
+                run = db.mine(progress=sys.stderr.isatty(), **given)
+        _note(loads)
+        for path, write in (arguments.output, run.export), (arguments.report, run.report):
+            if path:
+                print_text(f"Wrote {write(path)}", note=True)
+        _summarise(run, arguments, loads)
+
+
+def load(arguments: Namespace) -> None:
+    if not (arguments.sales or arguments.taxonomy) or "db" not in arguments:
+        raise OptionError("Give a sales file, --taxonomy or both, and a --db to load them into.")
+    with _open(arguments, write=True, create=True) as db, db.transaction():
+        loads = _load(db, arguments)
+    _result(arguments, _as_dicts(loads), "\n".join(map(str, loads.values())))
+
+
+def profile(arguments: Namespace) -> None:
+    loading = bool(arguments.sales or arguments.taxonomy)
+    with (
+        _open(arguments, write=loading, create=bool(arguments.sales)) as db,
+        db.transaction() if loading else nullcontext(),
+    ):
+        loads = _load(db, arguments)
+        with keywords(arguments, o.SEGMENT) as given:
+            found = db.profile(**given)
+    _note(loads)
+    _result(arguments, asdict(found), found)
+
+
+def count(arguments: Namespace) -> None:
+    with _open(arguments) as db, keywords(arguments, o.SEGMENT) as given:
+        baskets = db.count(arguments.names, **given)
+    _result(arguments, {"items": arguments.names, "count": baskets}, baskets)
+
+
+def runs(arguments: Namespace) -> None:
+    with _open(arguments) as db:
+        rows = list(records(db.runs))
+    if arguments.json:
+        print_json(rows)
+    else:
+        print_table(rows, _RUN_COLUMNS.split())
+
+
+def show(arguments: Namespace) -> None:
+    with _open(arguments) as db:
+        _summarise(_run(db, arguments), arguments, {})
+
+
+def export(arguments: Namespace) -> None:
+    with _open(arguments) as db, keywords(arguments, o.EXPORT) as given:
+        _wrote(arguments, _run(db, arguments).export(arguments.path, **given))
+
+
+def report(arguments: Namespace) -> None:
+    with _open(arguments) as db, keywords(arguments, o.REPORT) as given:
+        _wrote(arguments, _run(db, arguments).report(arguments.path, **given))
+
+
+def recommend(arguments: Namespace) -> None:
+    with _open(arguments) as db, keywords(arguments, o.RECOMMEND, o.BASKETS) as given:
+        found = _run(db, arguments).recommend(
+            _source(arguments.baskets), path=arguments.output, **given
+        )
+        if arguments.output:
+            _wrote(arguments, Path(arguments.output).expanduser().resolve())
+        elif arguments.json:
+            print_json(list(records(found)))
+        else:
+            measure = given.get("by", "confidence")
+            print_table(records(found), ["basket", "rank", "label", measure, "antecedent"])
+
+
+def drop(arguments: Namespace) -> None:
+    with _open(arguments, write=True) as db:
+        if arguments.taxonomy:
+            db.drop_taxonomy()
+            dropped = "the taxonomy"
+        else:
+            run = _run(db, arguments)
+            db.drop_run(run.id)
+            dropped = f"run {run.id}"
+    _result(arguments, {"dropped": dropped}, f"Dropped {dropped}")
+
+
+def generate(arguments: Namespace) -> None:
+    with keywords(arguments, o.GENERATE) as given:
+        files = synthetic.generate(arguments.folder, **given)
+    _result(arguments, files._asdict(), f"Wrote {files.baskets} and {files.taxonomy}")
+
+
+@contextmanager
+def _open(arguments: Namespace, write: bool = False, create: bool = False) -> Iterator[Database]:
+    """A database that is only read stays open to other readers."""
+    if not create and "db" not in arguments:
+        either = "a sales file, or " * ("sales" in arguments)
+        raise OptionError(f"Give {either}the database with --db FILE.")
+    if not create and not Path(arguments.db).expanduser().exists():
+        raise DatabaseError(f"There is no database at {arguments.db}.")
+    with keywords(arguments, o.DATABASE) as given:
+        db = connect(read_only=not write, **given)
+    # Any command's error may advise on how to load or mine.
+    with db, keywords(Namespace(), o.THRESHOLDS, o.COST, o.STORING):
+        yield db
+
+
+def _load(db: Database, arguments: Namespace) -> dict[str, Any]:
+    """Load the files that were named, and return a summary of each."""
+    _needs(arguments, arguments.sales, "a sales file", o.BASKETS, o.STORING)
+    _needs(arguments, arguments.taxonomy, "--taxonomy", o.TAXONOMY)
+    loads: dict[str, Any] = {}
+    if arguments.sales:
+        with keywords(arguments, o.BASKETS, o.STORING, o.LOADING) as given:
+            if arguments.taxonomy and given.get("if_exists") == "replace":
+                db.drop_taxonomy()  # The new baskets need not match the old one.
+            loads["transactions"] = db.load_transactions(_source(arguments.sales), **given)
+    if arguments.taxonomy:
+        with keywords(arguments, o.TAXONOMY, o.LOADING) as given:
+            loads["taxonomy"] = db.load_taxonomy(arguments.taxonomy, **given)
+    return loads
+
+
+def _needs(arguments: Namespace, source: object, name: str, *groups: Group) -> None:
+    if not source and (given := [flag for group in groups for flag in group.given(arguments)]):
+        hint = " To mine on some levels only, use --only-levels." * (given[0].name == "--levels")
+        raise OptionError(f"{given[0].name} is for reading {name}, and none is given.{hint}")
+
+
+def _source(paths: list[str]) -> str | list[str]:
+    return paths[0] if len(paths) == 1 else paths
+
+
+def _run(db: Database, arguments: Namespace) -> Run:
+    """A name comes before an id, so a run called 2024 can be found."""
+    key = arguments.run
+    names = {name for (name,) in db.runs.select("run_name").fetchall()}
+    return db.run(int(key) if key and key.isdecimal() and key not in names else key)
+
+
+def _summarise(run: Run, arguments: Namespace, loads: dict[str, Any]) -> None:
+    with keywords(arguments, o.TOP) as top:
+        if arguments.json:
+            rules = list(records(run.top_rules(**top)))
+            print_json({**run.info, "top_rules": rules, **_as_dicts(loads)})
+        else:
+            print_text(run.summary(**top))
+
+
+def _as_dicts(loads: dict[str, Any]) -> dict[str, Any]:
+    return {name: asdict(summary) for name, summary in loads.items()}
+
+
+def _note(loads: dict[str, Any]) -> None:
+    for summary in loads.values():
+        print_text(summary, note=True)
+
+
+def _wrote(arguments: Namespace, path: Path) -> None:
+    _result(arguments, {"path": path}, f"Wrote {path}")
+
+
+def _result(arguments: Namespace, data: object, text: object) -> None:
+    if arguments.json:
+        print_json(data)
+    else:
+        print_text(text)

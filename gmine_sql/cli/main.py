@@ -1,0 +1,38 @@
+"""The entry point: runs one command, and turns its errors into a message and a status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from gmine_sql.cli.parser import build_parser
+from gmine_sql.errors import DatabaseError, GmineError, InputError, LimitError, OptionError
+from gmine_sql.present.terminal import printable
+
+STATUSES = {OptionError: 2, InputError: 3, DatabaseError: 4, LimitError: 5}
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments = build_parser()[0].parse_args(argv)
+        from gmine_sql.cli import commands  # Only now, so that --help does not wait for DuckDB.
+
+        getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except GmineError as error:
+        return _fail(str(error), STATUSES.get(type(error), 1))
+    except KeyboardInterrupt as error:
+        return _fail(f"Interrupted. {error}", INTERRUPTED)
+    except OSError as error:
+        # Python flushes standard output again as it exits, which must not fail a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print("gmine:", "\n".join(map(printable, message.strip().split("\n"))), file=sys.stderr)
+    return status
