@@ -16,6 +16,7 @@ _KEYWORD = r"""(?<![\w/.\\-])(?P<word>[a-z_]+)(?:=(?P<value>"[a-z]+"|True|False|
 _CALLS = {
     "Call load_transactions first": "Give a sales file, or a --db that holds one",
     "call drop_taxonomy()": "run `gmine drop --taxonomy`",
+    "eave algorithm out": "eave --algorithm out",
     "was opened with read_only=True": "was opened for reading",
     "readers with read_only=True": "readers",
 }
@@ -65,7 +66,9 @@ def in_flags(message: str, names: Mapping[str, str]) -> str:
         if value is None:
             opens = found.start() == 0 and re.match(r"\w+(:| must| is about| holds)", message)
             return names[word] if opens or "_" in word else word
-        return names[word] + (f" {value[1:-1]}" if value.startswith('"') else "")
+        if value.startswith('"'):
+            return f"{names[word]} {value[1:-1]}"
+        return names[word] + " " * message.startswith(("'", '"'), found.end())
 
     for call, command in _CALLS.items():
         message = message.replace(call, command)

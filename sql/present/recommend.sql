@@ -20,19 +20,11 @@ WITH slot_list AS (
     WHERE run_id = $run
 ),
 members AS (
-    SELECT rule_id, antecedent_nos, consequent_nos, unnest(consequent_nos) AS item_no
-    FROM {g}.rule_rows
-    WHERE run_id = $run
+    SELECT rule_id, item_no, slots[item_no] AS offered, {needs}
+    FROM (SELECT rule_id, antecedent_nos, unnest(consequent_nos) AS item_no FROM {g}.rule_rows WHERE run_id = $run), slot_list
 )
-SELECT
-    row_number() OVER (
-        ORDER BY {by} DESC, confidence DESC, count DESC, antecedent_nos, consequent_nos, item_no
-    ) AS place,
-    rule_id,
-    item_no,
-    slots[item_no] AS offered,
-    {needs}
-FROM members JOIN (FROM {g}.rules WHERE run_id = $run) USING (rule_id), slot_list
+SELECT members.*, row_number() OVER (ORDER BY {by} DESC, confidence DESC, count DESC, rule_id, item_no) AS place
+FROM members JOIN (FROM {g}.rules WHERE run_id = $run) USING (rule_id)
 
 -- name: need
 -- A shorter antecedent repeats its first g-item.

@@ -69,6 +69,7 @@ function drawGraph(rules) {
 function drawScatter({ rules, density, run }) {
   const shown = rules.toSorted((a, b) => a.focus_lift - b.focus_lift);
   const partial = rules.length < run.rule_count;
+  const wide = density.at(-1)[0] > 8 * density[0][0];
   const rest = {
     x: density.map((cell) => cell[0]), y: density.map((cell) => cell[1]),
     mode: "markers", hoverinfo: "skip", marker: { size: 4, color: "#d5dbe1" },
@@ -87,7 +88,9 @@ function drawScatter({ rules, density, run }) {
     (partial ? `The best ${whole(rules.length)} rules in colour, and the range of all ${whole(run.rule_count)} in grey.`
       : "Each point is a rule.") + " Drag to zoom, and double-click to go back.";
   plot("scatter", partial ? [rest, points] : [points], {
-    xaxis: { ...axis("Support"), type: "log" }, yaxis: axis("Confidence"), margin: { l: 56, r: 0, t: 8, b: 44 },
+    xaxis: { ...axis("Support"), type: "log", dtick: wide ? "D2" : undefined },
+    yaxis: axis("Confidence"),
+    margin: { l: 56, r: 0, t: 8, b: 44 },
   });
 }
 
@@ -109,6 +112,7 @@ function drawTaxonomy({ items, run }) {
   const share = (item) => percent(item.count / run.baskets);
   plot("taxonomy", [{
     type: "icicle", branchvalues: "total", maxdepth: 3, leaf: { opacity: 0.75 }, root: { color: GRID },
+    marker: { line: { width: 0.4 } },
     ids: ["all", ...order.map((item) => String(item.id))],
     parents: ["", ...order.map((item) => String(parentOf(item)))],
     values: [1, ...order.map((item) => area.get(item.id))],
