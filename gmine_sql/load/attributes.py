@@ -2,7 +2,7 @@
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.basket_rows import BasketRows
-from gmine_sql.load.table import folded
+from gmine_sql.load.table import folded, is_number
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
@@ -19,11 +19,12 @@ class Attributes:
         self._types: list[str] = []
         if appending and set(self._names) != set(self._stored):
             raise OptionError(
-                f"keep must name the same columns as before, {list(self._stored)}; got {self._names}."
+                f"keep must name the same columns as before, {list(self._stored)}; "
+                f"got {self._names}."
             )
-        if len({"basket_no", "", *map(folded, self._names)}) < len(self._names) + 2:
+        if len({*map(folded, [*self._names, "basket_no", ""])}) < len(self._names) + 2:
             raise OptionError(
-                f"keep needs distinct names, and none that is blank or basket_no; got {self._names}."
+                f"keep needs distinct names, not blank or basket_no; got {self._names}."
             )
         if not self._names:
             return
@@ -38,17 +39,15 @@ class Attributes:
             self._refuse_two_values(name, "varying", i=i)
             if type == "TEXT":
                 type = session.value("load/attributes.type_of_text", attributes=self._table, i=i)
-            if type.startswith("ENUM"):
+            elif type.startswith("ENUM"):
                 type = "VARCHAR"
             if appending:
-                type = session.value(
-                    "load/attributes.common_type", one=type, other=self._stored[name]
-                )
+                type = self._common_type(name, type)
                 if not rows.keyless:
                     self._refuse_two_values(
                         name, "changed", i=i, column=identifier(name), type=type
                     )
-            self._types.append(type)
+            self._types.append(type or "VARCHAR")
 
     def store(self, load_name: str | None) -> bool:
         """Write them for the baskets that are now stored. Returns whether anything changed."""
@@ -73,6 +72,20 @@ class Attributes:
             filled=", ".join(f"{c} = coalesce(stored.{c}, arriving.{c})" for c in columns),
         )
         return bool(changed)
+
+    def _common_type(self, name: str, type: str | None) -> str:
+        """The type for both the stored and the arriving values. None is that of no values."""
+        stored: str = self._stored[name]
+        if type is None or type == stored:
+            return stored
+        if not self._session.value("load/attributes.has_values", column=identifier(name)):
+            return type
+        both = type, stored
+        if all(map(is_number, both)) or all(
+            each.startswith(("DATE", "TIMESTAMP")) for each in both
+        ):
+            return str(self._session.value("load/attributes.common_type", one=type, other=stored))
+        return "VARCHAR"
 
     def _refuse_two_values(self, name: str, query: str, **parts: object) -> None:
         for basket, one, other in self._session.rows(

@@ -1,11 +1,12 @@
 """Brings both forms of a taxonomy, edges and level columns, to rows of (child, parent)."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load.sources import FORMATS, Reader, blaming, is_plain_python
-from gmine_sql.load.table import Column, Table
+from gmine_sql.load.python_values import edge_pairs, nested, settled
+from gmine_sql.load.sources import FORMATS, Reader
+from gmine_sql.load.table import Column, Table, stem
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import literal
 
@@ -51,66 +52,60 @@ class EdgeRows:
 
 
 def edge_rows(reader: Reader, source: object, shape: Shape) -> EdgeRows:
-    session = reader.session
-    if is_plain_python(source):
-        assert isinstance(source, Iterable)
-        table = reader.python_rows(_pairs(source), ["child", "parent"], "the list of edges")
+    source, usual = settled(source), CHILD_NAMES + PARENT_NAMES
+    if (edges := nested(source, shape.columns, usual)) is not None:
+        table = reader.python_pairs(edge_pairs(edges), ["child", "parent"], "the list of edges")
     else:
-        table = reader.table(
-            source, shape.format, shape.columns, CHILD_NAMES + PARENT_NAMES, whole_rows=False
-        )
+        table = reader.table(source, shape.format, shape.columns, usual, whole_rows=False)
     named = [] if shape.label is None else [table.find(shape.label, "label")]
     label = table.text(named[0]) if named else "NULL::VARCHAR"
-    with blaming(table):
-        if not shape.levels:
-            child, parent = map(table.text, _edge_columns(table, shape, named))
-            query = session.sql(
-                "load/taxonomy.edge_rows",
-                child=child,
-                parent=parent,
-                label=label,
-                source=table.query,
-            )
-            rows = session.scratch("edge_rows", query)
-            labels = (
-                f"SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}" if named else None
-            )
-            return EdgeRows(rows, None, labels, table.title)
+    return (_from_levels if shape.levels else _from_edges)(reader, table, shape, named, label)
 
-        levels = [table.find(name, "levels") for name in reversed(shape.levels)]
-        item = (
-            table.other_than(levels + named)
-            if shape.item is None
-            else table.find(shape.item, "item")
-        )
-        if item is None or len({item, *levels}) <= len(levels):
-            raise OptionError(
-                f"item= and levels= must each name a different column of {list(table.names)}."
-            )
-        cells = ", ".join(
-            f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels
-        )
-        query = session.sql(
-            "load/taxonomy.level_rows",
-            child=table.text(item),
-            label=label,
-            levels=cells,
-            source=table.query,
-        )
-        rows = session.scratch("edge_rows", query)
-    categories = session.scratch(
-        "level_categories", session.sql("load/taxonomy.categories", rows=rows)
+
+def _from_edges(
+    reader: Reader, table: Table, shape: Shape, named: list[int], label: str
+) -> EdgeRows:
+    sql = reader.session.sql
+    child, parent = map(table.text, _edge_columns(table, shape, named))
+    query = sql(
+        "load/taxonomy.edge_rows", child=child, parent=parent, label=label, source=table.query
     )
-    labels = f"SELECT child, label, level_name FROM {categories} UNION ALL SELECT child, label, {literal(table.names[item])} FROM {rows}"
+    rows = reader.copied("edge_rows", query, table)
+    labels = sql("load/taxonomy.edge_labels", rows=rows) if named else None
+    return EdgeRows(rows, None, labels, table.title)
+
+
+def _from_levels(
+    reader: Reader, table: Table, shape: Shape, named: list[int], label: str
+) -> EdgeRows:
+    sql = reader.session.sql
+    levels = [table.find(name, "levels") for name in reversed(shape.levels)]
+    item = (
+        table.other_than(levels + named) if shape.item is None else table.find(shape.item, "item")
+    )
+    if item is None or len({item, *levels}) <= len(levels):
+        raise OptionError(
+            f"item= and levels= must each name a different column of {list(table.names)}."
+        )
+    cells = [f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels]
+    query = sql(
+        "load/taxonomy.level_rows",
+        child=table.text(item),
+        label=label,
+        levels=", ".join(cells),
+        source=table.query,
+    )
+    rows = reader.copied("edge_rows", query, table)
+    categories = reader.session.scratch(
+        "level_categories", sql("load/taxonomy.categories", rows=rows)
+    )
+    labels = sql(
+        "load/taxonomy.level_labels",
+        categories=categories,
+        rows=rows,
+        level=literal(table.names[item]),
+    )
     return EdgeRows(rows, categories, labels, table.title)
-
-
-def _pairs(edges: Iterable[object]) -> Iterator[Sequence[object]]:
-    for edge in edges.items() if isinstance(edges, Mapping) else edges:
-        pair = list(edge) if isinstance(edge, Iterable) and not isinstance(edge, str | set) else []
-        if len(pair) != 2 or any(isinstance(each, list | tuple | set | dict) for each in pair):
-            raise InputError(f"{edge!r} is not a (child, parent) pair.")
-        yield pair
 
 
 def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, int]:
@@ -120,8 +115,14 @@ def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, in
     if len(table.names) - len(named) == 2:
         taken = [each for each in (child, parent, *named) if each is not None]
         child = table.guess(CHILD_NAMES, taken) if child is None else child
+        parent = table.guess(["parent"], taken) if parent is None else parent
         parent = table.guess(PARENT_NAMES, taken) if parent is None else parent
-        if child is None and parent is not None:
+        # A "category" in the first column may well be the child, of a "department".
+        if (
+            child is None
+            and parent is not None
+            and (parent or shape.parent is not None or stem(table.names[parent]) == "parent")
+        ):
             child = table.other_than([parent, *named])
         if parent is None and child is not None:
             parent = table.other_than([child, *named])
@@ -130,7 +131,8 @@ def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, in
         parent = table.guess(["parent"]) if parent is None else parent
     if child is None or parent is None or child == parent:
         raise InputError(
-            f"Name two columns of {table.title} with child= and parent=, or its levels with item= "
-            f"and levels=. It has {list(table.names)}. For a file with no header, pass header=False."
+            f"Name two columns of {table.title} with child= and parent=, or its levels with "
+            f"item= and levels=. It has {list(table.names)}. For a file with no header, pass "
+            "header=False."
         )
     return child, parent

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.spelling import missing_items, no_match_error, respellings
+from gmine_sql.load.spelling import lookalikes, missing_items, no_match_error, respellings
 from gmine_sql.store.session import Session
 
 NO_KEY, NO_ITEM = "no basket key", "no item"
@@ -39,6 +39,9 @@ class ArrivingItems:
         self._session.rows("load/items.add_names", names=self._names)
         return self._session.sql("load/items.dictionary", spellings=self._spellings)
 
+    def lookalikes(self) -> list[list[str]]:
+        return lookalikes(self._session, self._names)
+
     def summary(self, itemless_examples: list[str]) -> dict[str, Any]:
         left_out = {NO_KEY: self._keyless, NO_ITEM: self.itemless}
         examples = {NO_KEY: self._keyless_examples or [], NO_ITEM: itemless_examples}
@@ -69,7 +72,6 @@ class ArrivingItems:
             self._session.rows(
                 "load/items.respell", table=self._spellings, column="item", respelled=respelled
             )
-            self._items = self._session.rows("load/items.row_counts", spellings=self._spellings)[0][
-                -1
-            ]
+            counts = self._session.rows("load/items.row_counts", spellings=self._spellings)[0]
+            self._items = counts[-1]
         return bool(respelled)

@@ -1,8 +1,17 @@
-"""Catches names that were meant to match and differ only in how a program or a person wrote them."""
+"""Catches names that were meant to match, and differ only in how they were written."""
 
 from gmine_sql.errors import InputError
 from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
+from gmine_sql.store.templates import literal
+
+_PLAIN = {
+    **dict.fromkeys("\u00a0\u202f\u3000", " "),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **dict.fromkeys("‐‑–—", "-"),
+    **{chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)},  # Full-width forms.
+}
 
 
 def check_match(match: str | None) -> None:
@@ -24,10 +33,10 @@ def respellings(
     """
     if match == "exact":
         return None
-    folding = session.sql(f"load/items.fold_{fold}", number=session.sql("load/items.fold_number"))
-    table = session.scratch(
-        "respelled", session.sql("load/items.near_misses", names=names, known=known, fold=folding)
+    query = session.sql(
+        "load/items.near_misses", names=names, known=known, fold=_fold(session, fold)
     )
+    table = session.scratch("respelled", query)
     found = session.rows("load/items.first_near_miss", respelled=table)
     if not found:
         return None
@@ -39,9 +48,14 @@ def respellings(
     else:
         return table
     more = f" ({total - 1:,} more like it)" * (total > 1)
-    raise InputError(
-        f"{roles[0]} {item!r} is spelled {' and '.join(map(repr, meant))} {roles[1]}{more}. {advice}"
-    )
+    spellings = " and ".join(map(repr, meant))
+    raise InputError(f"{roles[0]} {item!r} is spelled {spellings} {roles[1]}{more}. {advice}")
+
+
+def lookalikes(session: Session, names: str) -> list[list[str]]:
+    """The groups of names in one table that are all but equal."""
+    rows = session.rows("load/items.lookalikes", names=names, fold=_fold(session, "any_case"))
+    return [group for (group,) in rows]
 
 
 def missing_items(session: Session, sold: str, taxonomy: str) -> tuple[int, int, list[str]]:
@@ -53,5 +67,16 @@ def missing_items(session: Session, sold: str, taxonomy: str) -> tuple[int, int,
 def no_match_error(session: Session, examples: list[str], taxonomy: str, advice: str) -> InputError:
     theirs = session.value("load/items.examples", names=taxonomy)
     return InputError(
-        f"The taxonomy matches no item. The items are like {examples}, and the taxonomy has {theirs}. {advice}"
+        f"The taxonomy matches no item. The items are like {examples}, and the taxonomy has "
+        f"{theirs}. {advice}"
+    )
+
+
+def _fold(session: Session, name: str) -> str:
+    """SQL that gives near misses of the column `item` one value."""
+    return session.sql(
+        f"load/items.fold_{name}",
+        number=session.sql("load/items.fold_number"),
+        fancy=literal("".join(_PLAIN)),
+        plain=literal("".join(_PLAIN.values())),
     )

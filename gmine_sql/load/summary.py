@@ -15,16 +15,23 @@ class _Summary:
     missing_from_taxonomy: int = 0
     """Sold items that the taxonomy lacks. Each is its own root. 0 if there is no taxonomy."""
     missing_examples: list[str] = field(default_factory=list)
+    lookalikes: list[list[str]] = field(default_factory=list)
+    """Names that were kept apart but differ only in spelling, such as by letter case. Sought among
+    the items of text files and the categories of level columns."""
 
     def _notes(self) -> list[str]:
         notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)
         for reason, rows in self.left_out.items():
-            notes.append(
-                f"{counted(rows, 'row')} left out: {reason}{_such_as(self.left_out_examples[reason])}"
-            )
+            examples = _such_as(self.left_out_examples[reason])
+            notes.append(f"{counted(rows, 'row')} left out: {reason}{examples}")
         if self.missing_from_taxonomy:
             items = counted(self.missing_from_taxonomy, "item")
             notes.append(f"{items} missing from the taxonomy{_such_as(self.missing_examples)}")
+        if self.lookalikes:
+            names = counted(len(self.lookalikes), "name")
+            notes.append(
+                f"{names} spelled in several ways, kept apart{_such_as(self.lookalikes[0])}"
+            )
         return notes
 
 
@@ -39,11 +46,11 @@ class LoadSummary(_Summary):
     """In the database, after the load."""
 
     def __str__(self) -> str:
-        line = f"Read {counted(self.rows, 'row')}: {counted(self.baskets, 'basket')} of {counted(self.items, 'item')}"
-        total = f", which makes {self.total_baskets:,} in all" * (
-            self.total_baskets != self.baskets
-        )
-        return "\n  ".join([line + total, *self._notes()])
+        baskets, items = counted(self.baskets, "basket"), counted(self.items, "item")
+        line = f"Read {counted(self.rows, 'row')}: {baskets} of {items}"
+        if self.total_baskets != self.baskets:
+            line += f", which makes {self.total_baskets:,} in all"
+        return "\n  ".join([line, *self._notes()])
 
 
 @dataclass(frozen=True, kw_only=True)

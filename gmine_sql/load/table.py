@@ -51,7 +51,8 @@ class Table:
 
 
 def folded(name: Column) -> str:
-    return " ".join(str(name).replace("\ufeff", "").split()).casefold()
+    """A header but for letter case, padding, and spaces in place of underscores."""
+    return " ".join(str(name).replace("\ufeff", "").replace("_", " ").split()).casefold()
 
 
 def stem(name: str) -> str:
@@ -68,10 +69,10 @@ def as_text(value: str, type: str, name: str) -> str:
     if type.endswith("]") or type.startswith(("STRUCT", "MAP", "UNION")):
         hint = " For a list of items in each row, name the column with items=." * type.endswith("]")
         raise InputError(f"The column {name!r} holds {type} values, not single ones.{hint}")
-    if type in ("FLOAT", "DOUBLE") or type.startswith("DECIMAL"):
-        return template("load/text.number").format(value=value)
     if is_whole(type):
         return f"CAST({value} AS VARCHAR)"
+    if is_number(type):
+        return template("load/text.number").format(value=value)
     if type == "JSON":
         number = as_text(f"CAST({value} AS DOUBLE)", "DOUBLE", name)
         value = template("load/text.json").format(value=value, number=number)
@@ -80,6 +81,10 @@ def as_text(value: str, type: str, name: str) -> str:
     elif type == "TIMESTAMP WITH TIME ZONE":
         value = f"timezone('UTC', {value})"
     return template("load/text.trimmed").format(value=f"CAST({value} AS VARCHAR)")
+
+
+def is_number(type: str) -> bool:
+    return type.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE")) or type.startswith("DECIMAL")
 
 
 def is_whole(type: str) -> bool:

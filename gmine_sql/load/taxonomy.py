@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmine_sql.errors import DatabaseError, InputError, LimitError, OptionError
 from gmine_sql.load.edges import EdgeRows, Shape, edge_rows
 from gmine_sql.load.sources import reading
-from gmine_sql.load.spelling import missing_items, no_match_error, respellings
+from gmine_sql.load.spelling import lookalikes, missing_items, no_match_error, respellings
 from gmine_sql.load.summary import TaxonomySummary
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.store.schema import dataset
@@ -76,6 +76,9 @@ def load_taxonomy(
         left_out_examples={"no child": examples} if childless else {},
         missing_from_taxonomy=missing,
         missing_examples=missing_examples,
+        lookalikes=lookalikes(session, f"(SELECT DISTINCT child AS item FROM {categories})")
+        if read.categories
+        else [],
         items=items,
         roots=roots,
         levels=levels,
@@ -139,13 +142,14 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
         except CycleError as error:
             cycle = " → ".join(map(repr, error.args[1]))
             raise InputError(
-                f"The taxonomy has a cycle: {cycle}. A root has a blank parent. If one label stands "
-                "on two levels, load a column a level with item= and levels=."
+                f"The taxonomy has a cycle: {cycle}. A root has a blank parent. If one label "
+                "stands on two levels, load a column a level with item= and levels=."
             ) from None
         option = "max_depth" if levels > extent.max_depth else "max_closure"
         what = "levels" if option == "max_depth" else "paths from a category to an ancestor"
+        limit = getattr(extent, option)
         raise LimitError(
-            f"The taxonomy has more than {getattr(extent, option):,} {what}. If that is meant, raise {option}."
+            f"The taxonomy has more than {limit:,} {what}. If that is meant, raise {option}."
         )
     return paths, levels
 

@@ -9,12 +9,17 @@ from itertools import islice
 from pathlib import Path
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load.paths import path_literal
 from gmine_sql.load.table import Column, as_text, folded, stem
 from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
 HEAD_LINES = 200
 SPARE_CELLS = 3
+BOM = "\ufeff"
+
+Row = tuple[int, list[str]]
+"""The number of a row's last line, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class TextOptions:
     """None means what the format usually has."""
 
     def __post_init__(self) -> None:
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+        if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', str(self.delimiter)):
             raise OptionError(f"delimiter must be one character; got {self.delimiter!r}.")
 
 
@@ -41,18 +46,18 @@ class TextFile:
                 xopen(path, "rt", encoding=options.encoding, threads=0) as source,
                 copy.open("w", encoding="utf-8", newline="\n") as target,
             ):
-                self.head = [line.removeprefix("\ufeff") for line in islice(source, HEAD_LINES)]
+                self.head = [line.replace(BOM, "") for line in islice(source, HEAD_LINES)]
                 text = "".join(self.head)
                 while text:
                     self._quoted |= '"' in text
                     if "\0" in text:
                         raise UnicodeError("it holds NUL characters")
                     target.write(text)
-                    text = source.read(1 << 22)
+                    text = source.read(1 << 22).replace(BOM, "")  # Joined files have several.
         except UnicodeError as error:
             raise InputError(
                 f"{path} is not {options.encoding} text: {error}. Name its encoding, such as "
-                'encoding="cp1252" or encoding="utf-16".'
+                'encoding="cp1252" or encoding="utf-16", or its format, such as format="parquet".'
             ) from error
         except LookupError as error:
             raise OptionError(f"encoding: {error}.") from error
@@ -64,13 +69,14 @@ class TextFile:
     ) -> tuple[str, list[str]]:
         """The query for the rows under the header, and the header's names."""
         delimiter, lines, names = self._find_header(wanted, usual)
+        every = [f"c{i}" for i in range(len(names) + SPARE_CELLS)]
         while len(names) > 1 and not names[-1].strip():
             names.pop()
         self._blank_out(lines)
-        every = [f"c{i}" for i in range(len(names) + SPARE_CELLS)]
         cells = every[: len(names)]
         named = [cell for cell, name in zip(cells, names) if folded(name) in map(folded, wanted)]
-        same = [f"{cell} = {literal(name)}" for cell, name in zip(cells, names)]
+        last_needed = (named if len(named) > 1 else cells)[-1]
+        same = [f"trim({cell}) = {literal(name.strip())}" for cell, name in zip(cells, names)]
         query = template("load/text.table_rows").format(
             csv=self._csv(len(every), delimiter, quote='"'),
             cells=", ".join(cells),
@@ -78,9 +84,7 @@ class TextFile:
             beyond=", ".join(every[len(names) :]),
             blank=as_text(f"concat({', '.join(every)})", "VARCHAR", ""),
             is_header=" AND ".join(same) if lines else "false",
-            too_short=f"{(named if len(named) > 1 else cells)[-1]} IS NULL"
-            if whole_rows
-            else "false",
+            too_short=f"{last_needed} IS NULL" if whole_rows else "false",
             delimiter=literal(delimiter),
         )
         return query, [name.strip() for name in names]
@@ -90,7 +94,8 @@ class TextFile:
         hint = re.fullmatch(r"sep=(.)\s*", self.head[0]) if self.head else None
         self._blank_out(bool(hint) + bool(self._options.header))
         delimiter = self._options.delimiter or (hint[1] if hint else self._basket_delimiter())
-        cell = literal(f' *"(?:[^"]|"")*" *|[^\\x{{{ord(delimiter):x}}}]+')
+        mark = f"\\x{{{ord(delimiter):x}}}"
+        cell = literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}')
         return template("load/text.basket_lines").format(
             csv=self.lines(), cell=cell, delimiter=literal(delimiter)
         )
@@ -112,8 +117,8 @@ class TextFile:
         with self.copy.open("r+b") as file:
             file.write(re.sub(rb"[^\n]", b" ", "".join(self.head[:lines]).encode()))
 
-    def _rows(self, delimiter: str) -> list[tuple[int, list[str]]]:
-        """The rows of the head that are not blank, each with the number of its last line."""
+    def _rows(self, delimiter: str) -> list[Row]:
+        """The rows of the head that are not blank."""
         reader = csv.reader(self.head, delimiter=delimiter, skipinitialspace=True)
         try:
             return [(reader.line_num, row) for row in reader if "".join(row).strip()]
@@ -138,16 +143,15 @@ class TextFile:
         if self._options.header is False:
             return delimiter, 0, [str(i + 1) for i in range(max(len(row) for _, row in rows))]
 
-        def fits(row: list[str]) -> bool:
-            if wanted:
-                return set(map(folded, wanted)) <= set(map(folded, row))
-            return any(stem(cell) in usual for cell in row) and sum(map(bool, row)) > 1
-
-        found = (
-            (d, *row) for d, rows in readings for row in rows if len(row[1]) > 1 and fits(row[1])
-        )
-        widest = (row for row in rows if sum(map(bool, row[1])) >= width)
-        return next(found, None) or (delimiter, *next(widest, rows[0]))
+        if self._options.header is None and wanted and all(str(each).isdigit() for each in wanted):
+            raise OptionError(
+                f"The columns {list(wanted)} may be places or names. Pass header=False if "
+                f"{self.path} has no header, or else header=True."
+            )
+        for each, candidates in readings:
+            if found := _header_among(candidates, wanted, usual):
+                return each, *found
+        return delimiter, *next((row for row in rows if _filled(row[1]) >= width), rows[0])
 
     def _basket_delimiter(self) -> str:
         lines = [re.sub(r'"[^"]*"', "x", line).strip() for line in self.head]
@@ -166,12 +170,25 @@ class TextFile:
         )
 
 
-def _regularity(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
+def _header_among(rows: list[Row], wanted: Sequence[Column], usual: Collection[str]) -> Row | None:
+    fullest = 0
+    for line, cells in rows:
+        if wanted:
+            fits = len(cells) > 1 and set(map(folded, wanted)) <= set(map(folded, cells))
+        else:  # Under rows that are as full, one usual name is more likely an item, as "ticket" is.
+            needed = 1 if _filled(cells) > fullest else 2
+            fits = _filled(cells) > 1 and sum(stem(cell) in usual for cell in cells) >= needed
+        if fits:
+            return line, cells
+        fullest = max(fullest, _filled(cells))
+    return None
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _regularity(rows: list[Row]) -> tuple[int, int]:
     """How many rows have the most common width above one, and that width."""
     widths = Counter(len(row) for _, row in rows if len(row) > 1).most_common(1)
     return widths[0][::-1] if widths else (0, 1)
-
-
-def path_literal(path: Path) -> str:
-    """A path that DuckDB takes as it is, and not as a pattern."""
-    return literal(re.sub(r"[*?[]", r"[\g<0>]", str(path.absolute())))

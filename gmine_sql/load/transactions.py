@@ -31,7 +31,8 @@ def load_transactions(
             )
         if load_name is not None and not rows.keyless:
             raise OptionError(
-                "load_name is for sources with no basket keys. This one has keys, which already make a repeated load harmless."
+                "load_name is for sources with no basket keys. This one has keys, which already "
+                "make a repeated load harmless."
             )
         with blaming(rows.table):
             return _load(
@@ -81,11 +82,8 @@ def _load(
             "load/transactions.add_baskets", {"load": load_name}, first=0, baskets=f"({grouped})"
         )
         _count(session, stored, +1)
-        (baskets, added), changed, removed = (
-            session.rows("load/transactions.totals", baskets=stored)[0],
-            True,
-            replacing,
-        )
+        baskets, added = session.rows("load/transactions.totals", baskets=stored)[0]
+        changed, removed = True, replacing
     if removed:
         session.rows("load/items.forget_unused_names")
     if rows.labels:
@@ -99,6 +97,7 @@ def _load(
         baskets=baskets,
         duplicates=items.pairs - added,
         total_baskets=total,
+        lookalikes=items.lookalikes() if rows.table.untyped else [],
         **items.summary(examples),
     )
 
@@ -106,7 +105,7 @@ def _load(
 def _append(
     session: Session, query: str, load_name: str | None, comparable: bool
 ) -> tuple[int, int, bool, bool]:
-    """Returns the source's baskets, the pairs added, and whether anything changed and was removed."""
+    """Returns the source's baskets, the pairs added, and whether any changed and were removed."""
     load, grouped, removed = {"load": load_name}, session.scratch("grouped", query), 0
     if load_name is not None:
         query = session.sql("load/transactions.outdated", grouped=grouped, comparable=comparable)

@@ -20,6 +20,11 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
             raise DatabaseError("An in-memory database starts empty, so it cannot be read_only.")
         return _quiet(duckdb.connect(os.fspath(database)))
     path = Path(database).expanduser().absolute()
+    if os.sep == "/" and ("\\" in str(path) or "?" in str(path.parent)):
+        raise DatabaseError(
+            f"Cannot open {path}: DuckDB misreads a backslash in a database's path, and a question "
+            "mark in its folder. Choose another path."
+        )
     try:
         if path.exists() and path.stat().st_size:
             with path.open("rb") as file:
@@ -40,7 +45,7 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
 
 
 def _create(path: Path) -> None:
-    """Make the file on the side, since a storage version on `connect` would bar other connections."""
+    """Made on the side, since a storage version on `connect` would bar other connections."""
     if not path.parent.is_dir():
         raise DatabaseError(f"Cannot create {path}: there is no folder {path.parent}.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".gmine-") as folder:

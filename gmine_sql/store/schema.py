@@ -25,7 +25,7 @@ def ensure_schema(session: Session) -> None:
     where = {"catalog": session.catalog, "schema": session.schema}
     exists = session.value("schema.has_schema", where)
     names = {name for (name,) in session.rows("schema.objects", where)} if exists else set()
-    if "gmine_dataset" in names:
+    if {"gmine_dataset", "runs"} <= names:
         version = session.value("schema.format_version")
         if version > FORMAT_VERSION:
             raise DatabaseError(
@@ -43,7 +43,9 @@ def ensure_schema(session: Session) -> None:
             f"The schema {session.schema!r} already holds {', '.join(taken)}, which gmine_sql did "
             "not create. Choose another with schema=."
         )
-    session.on_failure(None)
-    for part in _PARTS:
-        session.rows(part, format=FORMAT_VERSION)
-    session.on_failure(lambda: None)  # An empty schema harms nobody.
+    try:
+        for part in _PARTS:
+            session.rows(part, format=FORMAT_VERSION)
+    except BaseException:
+        session.on_failure(None)  # A whole, empty schema may stay. Half of one may not.
+        raise

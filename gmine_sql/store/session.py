@@ -9,7 +9,7 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -22,6 +22,10 @@ log = logging.getLogger(__name__)
 Parameters = Mapping[str, Any] | None
 
 LOST = "Your open transaction is lost: roll it back, and repeat its statements."
+UNCHANGED = "Nothing was changed."
+_STATE = """
+    SELECT txid_current(), current_setting('default_order'), current_setting('default_collation')
+"""
 _PREFIX = f"gmine_{uuid.uuid4().hex[:8]}_"
 
 
@@ -38,8 +42,8 @@ class Session:
         self._lock = threading.RLock()
         self._depth = 0
         self._tables: set[str] = set()
-        self._views: dict[str, object] = {}
-        self._undo: Callable[[], object] | None = None
+        self._views: set[str] = set()
+        self._undo: list[Callable[[], object]] = []
 
     def sql(self, query: str, /, **parts: object) -> str:
         """A named query, with `{g}` as the schema. Parts are SQL, so users' text comes quoted."""
@@ -78,7 +82,7 @@ class Session:
         """Let queries read arrays, a frame or a relation until the operation ends."""
         view = self.scratch_name(name)
         self.connection.register(view, data)
-        self._views[view] = data
+        self._views.add(view)
         return view
 
     def rehearse(self, sql: str, views: Mapping[str, object] = {}) -> None:
@@ -91,19 +95,37 @@ class Session:
 
     def on_failure(self, undo: Callable[[], object] | None) -> None:
         """Say how to take back the writes that follow, or with None that there is no way."""
-        self._undo = undo or (lambda: self.execute("SELECT error('half-done write')").fetchall())
+        self._undo.append(undo or self._abort)
 
     @contextmanager
     def operation(self, *, write: bool) -> Iterator[None]:
-        """Run a block in one transaction: the caller's if one is open, or else one of its own."""
+        """Run a block whole or not at all, in the transaction that is open or else in its own."""
         self._check_open()
         if write and self.read_only:
             raise DatabaseError("The database was opened with read_only=True.")
         with self._lock:
+            outermost, begun = self._depth == 0, False
+            if outermost:
+                self.in_callers_transaction, self._undo = False, []
+            earlier_writes, earlier_objects = len(self._undo), {*self._tables, *self._views}
             self._depth += 1
             try:
-                with self._transaction() if self._depth == 1 else suppress():
-                    yield
+                if outermost:
+                    self.in_callers_transaction = self._look_at_connection()
+                    if begun := not self.in_callers_transaction:
+                        self.execute("BEGIN").fetchall()
+                yield
+                self._clean_up(earlier_objects)
+                # An aborted transaction refuses the SELECT. COMMIT alone would quietly roll back.
+                self.execute("SELECT 1; COMMIT" if begun else "SELECT 1").fetchall()
+            except BaseException as error:
+                intact = self._recover(begun, earlier_writes, earlier_objects)
+                translated = _translate(
+                    error, lost=outermost and self.in_callers_transaction and not intact
+                )
+                if translated is error:
+                    raise
+                raise translated from error
             finally:
                 self._depth -= 1
 
@@ -111,49 +133,46 @@ class Session:
         if self.closed:
             raise DatabaseError("The database is closed. Use its runs inside the `with` block.")
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self.in_callers_transaction, self._undo, begun = False, None, False
-        try:
-            first, second = (self.execute("SELECT txid_current()").fetchall() for _ in range(2))
-            self.in_callers_transaction = first == second
-            if not self.in_callers_transaction:
-                begun = True
-                self.execute("BEGIN").fetchall()
-            yield
-            self._clean_up()
-            if begun:
-                self.execute("COMMIT").fetchall()
-        except BaseException as error:
-            translated = _translate(error, lost=not self._recover(begun))
-            if translated is error:
-                raise
-            raise translated from error
+    def _look_at_connection(self) -> bool:
+        """Refuse settings that would change answers. Returns whether a transaction is open."""
+        first, second = (self.execute(_STATE).fetchall()[0] for _ in range(2))
+        _, order, collation = first
+        if order.upper().startswith("DESC") or collation.lower() not in ("", "binary", "c", "posix"):
+            raise DatabaseError(
+                "This connection's default_order or default_collation would change how items are "
+                "sorted and told apart. RESET both while gmine_sql uses it."
+            )
+        return bool(first == second)
 
-    def _recover(self, begun: bool) -> bool:
-        """Take back the operation. Returns whether the caller's transaction, if any, is intact."""
+    def _abort(self) -> None:
+        """Make sure that nobody commits a write that is half done."""
+        self.execute("SELECT error('half-done write')").fetchall()
+
+    def _recover(self, begun: bool, earlier_writes: int, earlier_objects: set[str]) -> bool:
+        """Take back an operation. Returns whether the transaction around it is intact."""
         try:
-            if begun:
-                self.execute("ROLLBACK").fetchall()
-            elif self.in_callers_transaction:
-                self.execute("SELECT 1").fetchall()
-                if self._undo:
-                    self._undo()
-            self._clean_up()
+            self.execute("ROLLBACK" if begun else "SELECT 1").fetchall()
+            while not begun and len(self._undo) > earlier_writes:
+                self._undo.pop()()
+            self._clean_up(earlier_objects)
         except duckdb.Error:
-            self._tables, self._views = set(), {}
-            return not self.in_callers_transaction
+            if self._depth == 1:  # The rollback that must follow removes them.
+                self._tables, self._views = set(), set()
+            return False
         return True
 
-    def _clean_up(self) -> None:
-        while self._views:
-            self.connection.unregister(self._views.popitem()[0])
-        while self._tables:
-            self.execute(f"DROP TABLE IF EXISTS temp.main.{self._tables.pop()}").fetchall()
+    def _clean_up(self, keep: set[str]) -> None:
+        for view in self._views - keep:
+            self.connection.unregister(view)
+        for table in self._tables - keep:
+            self.execute(f"DROP TABLE IF EXISTS temp.main.{table}").fetchall()
+        self._views &= keep
+        self._tables &= keep
 
 
 def _translate(error: BaseException, lost: bool) -> BaseException:
-    outcome = LOST if lost else "Nothing was changed."
+    """An error in this library's terms, with what became of the database."""
+    outcome = LOST if lost else UNCHANGED
     interrupted = isinstance(error, RuntimeError) and "Query interrupted" in str(error)
     if interrupted or isinstance(error, KeyboardInterrupt | duckdb.InterruptException):
         return KeyboardInterrupt(outcome)
@@ -161,10 +180,12 @@ def _translate(error: BaseException, lost: bool) -> BaseException:
         cause = str(error).split("\n")[0] or "Out of memory"
         advice = "Raise the threshold or DuckDB's memory_limit, or lower memory_budget."
         return LimitError(f"{cause.rstrip('.')}. {advice} {outcome}")
-    if isinstance(error, duckdb.Error | OSError):
+    if isinstance(error, duckdb.Error) and "transaction is aborted" in str(error):
+        return DatabaseError(f"An earlier failure has aborted the transaction. {outcome}")
+    if isinstance(error, duckdb.Error):
         return DatabaseError(f"{str(error).rstrip('.')}. {outcome}")
     if lost and isinstance(error, GmineError):
-        return type(error)(f"{error} {LOST}")
+        return type(error)(f"{str(error).removesuffix(UNCHANGED).rstrip()} {LOST}")
     if lost:
         error.add_note(LOST)
     return error

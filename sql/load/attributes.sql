@@ -14,13 +14,16 @@ SELECT CASE
     WHEN bool_and(try_cast(value AS DATE)::VARCHAR IS NOT DISTINCT FROM value) THEN 'DATE'
     WHEN bool_and(regexp_full_match(value, '\d{{4}}-\d\d-\d\d([ T][\d:.]+Z?)?') AND try_cast(value AS TIMESTAMP) IS NOT NULL) THEN 'TIMESTAMP'
     WHEN bool_and(lower(value) IN ('true', 'false')) THEN 'BOOLEAN'
-    WHEN count(*) = 0 THEN 'BIGINT'
+    WHEN count(*) = 0 THEN NULL
     ELSE 'VARCHAR'
 END
 FROM (SELECT DISTINCT low{i} AS value FROM {attributes} WHERE value IS NOT NULL)
 
 -- name: stored_columns
 DESCRIBE {g}.basket_attributes
+
+-- name: has_values
+SELECT count({column}) > 0 FROM {g}.basket_attributes
 
 -- name: common_type
 SELECT typeof(value) FROM (SELECT NULL::{one} AS value UNION ALL SELECT NULL::{other}) LIMIT 1

@@ -37,13 +37,17 @@ SELECT min(item, 3) FROM {names}
 if(suffix(item, '0'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
 
 -- name: fold_any_case
-lower(nfc_normalize({number}))
+-- Also the look-alikes of plain characters that word processors and East Asian keyboards type.
+lower(if(strlen(item) = length(item), {number}, translate(nfc_normalize(item), {fancy}, {plain})))
 
 -- name: near_misses
 SELECT names.item, list(known.item ORDER BY known.item) AS meant
 FROM (SELECT item, {fold} AS folded FROM {names} ANTI JOIN {known} AS known USING (item)) AS names
 JOIN (SELECT item, {fold} AS folded FROM {known}) AS known USING (folded)
 GROUP BY names.item
+
+-- name: lookalikes
+SELECT list(item ORDER BY item) AS names FROM {names} GROUP BY {fold} HAVING count(*) > 1 ORDER BY names
 
 -- name: first_near_miss
 SELECT item, meant, count(*) OVER () FROM {respelled} ORDER BY len(meant) DESC, item LIMIT 1

@@ -3,6 +3,12 @@
 -- name: edge_rows
 SELECT {child} AS child, {parent} AS parent, {label} AS label FROM {source}
 
+-- name: edge_labels
+SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}
+
+-- name: level_labels
+SELECT child, label, level_name FROM {categories} UNION ALL SELECT child, label, {level} FROM {rows}
+
 -- name: level_rows
 -- `labels` and `level_names` run from the most general level down, without the blank ones. A ">"
 -- that stands alone in a label is escaped, so that two paths never get one name.

@@ -26,6 +26,23 @@ END
 -- A key that a data frame has saved as 17.0 is the key 17.
 CASE WHEN suffix({value}, '.0') THEN regexp_replace({value}, '^(-?\d+)\.0$', '\1') ELSE {value} END
 
+-- name: exported_key
+-- An export's word for a missing value, or a long number that a spreadsheet has rounded, would pool
+-- many baskets into one. As one part of a key, NA may be a region.
+CASE
+    WHEN {alone} AND {cell}::VARCHAR IN ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan') THEN NULL
+    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,5}})?E\+\d\d') THEN error(
+        'The basket key ' || {cell} || ' is a number that a spreadsheet has rounded. Export the column as text.'
+    )
+    ELSE {key}
+END
+
+-- name: json_items
+if(json_type(c{c}) = 'ARRAY', json_extract(c{c}, '$[*]'), [c{c}])
+
+-- name: unnested
+(SELECT * REPLACE (unnest(if(len(raw) > 0, raw, [NULL])) AS raw) FROM {rows})
+
 -- name: parquet
 FROM read_parquet([{paths}], hive_partitioning = false, union_by_name = true)
 
@@ -60,8 +77,14 @@ END
 -- name: basket_lines
 SELECT CASE
     WHEN contains(c0, '"') THEN list_transform(
-        regexp_extract_all(c0, {cell}),
-        lambda cell: if(regexp_full_match(cell, ' *".*" *'), replace(trim(cell)[2:-2], '""', '"'), cell)
+        regexp_extract_all(c0 || {delimiter}, {cell}, 1),
+        lambda cell: CASE
+            WHEN regexp_full_match(cell, ' *"([^"]|"")*" *') THEN replace(trim(cell)[2:-2], '""', '"')
+            WHEN regexp_full_match(cell, ' *"([^"]|"")*') THEN error(
+                'A quote is not closed on the line ' || c0 || '. A basket must stand on one line.'
+            )
+            ELSE cell
+        END
     )
     ELSE string_split(c0, {delimiter})
 END
@@ -86,6 +109,6 @@ GROUP BY item
 CASE
     WHEN lower({value}) IN ('1', '1.0', 'true') THEN {name}
     WHEN lower({value}) NOT IN ('0', '0.0', 'false') THEN error(
-        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there; name a key column with basket=.'
+        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there. Name a key column with basket=, and a column of items with item=.'
     )
 END

@@ -1,0 +1,111 @@
+"""Turns lists, dicts and pandas frames into columns whose types DuckDB need not guess."""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmine_sql.errors import InputError
+from gmine_sql.load.table import Column, stem
+from gmine_sql.options import item_text
+
+Columns = dict[str, Sequence[object]]
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def library_of(source: object) -> str:
+    return type(source).__module__.partition(".")[0]
+
+
+def settled(source: object) -> object:
+    """A source that can be looked at more than once."""
+    is_stream = hasattr(source, "__arrow_c_stream__")
+    return list(source) if isinstance(source, Iterator) and not is_stream else source
+
+
+def nested(
+    source: object, wanted: Sequence[Column], usual: Collection[str]
+) -> Iterable[Any] | None:
+    """The source if it is a collection of baskets or of edges, and not files or a table."""
+    if isinstance(source, str | bytes) or not isinstance(source, Iterable):
+        return None
+    if library_of(source) == "pandas":
+        return None if hasattr(source, "columns") else source
+    if hasattr(source, "__arrow_c_stream__") or library_of(source) == "polars":
+        return None
+    if isinstance(source, Mapping):
+        has_names = wanted or (len(source) > 1 and all(stem(str(key)) in usual for key in source))
+        return None if has_names and all(map(_is_many, source.values())) else source
+    if isinstance(source, list | tuple) and source:
+        return None if all(isinstance(x, str | os.PathLike | Mapping) for x in source) else source
+    return source
+
+
+def basket_pairs(baskets: Iterable[object]) -> Iterator[tuple[object, object]]:
+    """(key, item) for each item, and (key, None) for an empty basket."""
+    if isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, (0, 1)).all():
+        raise InputError("A one-hot array has no item names. Pass a frame with them as columns.")
+    for key, basket in baskets.items() if isinstance(baskets, Mapping) else enumerate(baskets, 1):
+        if isinstance(basket, Iterable) and _is_many(basket):
+            yield from ((key, item) for item in list(basket) or [None])
+        elif item_text(basket) is None:
+            yield key, None
+        else:
+            raise InputError(f"Basket {key} is {basket!r}, and not a list of items.")
+
+
+def edge_pairs(edges: Iterable[object]) -> Iterator[Sequence[object]]:
+    for edge in edges.items() if isinstance(edges, Mapping) else edges:
+        pair = list(edge) if isinstance(edge, list | tuple | np.ndarray) else []
+        if len(pair) != 2 or any(map(_is_many, pair)):
+            raise InputError(f"{edge!r} is not a (child, parent) pair.")
+        yield pair
+
+
+def named_columns(source: object) -> Columns | None:
+    """The columns of a dict of columns, or of a list with a dict for each row."""
+    if isinstance(source, Mapping):
+        columns: Columns = {str(name): list(values) for name, values in source.items()}
+        if len(set(map(len, columns.values()))) > 1:
+            raise InputError(f"The columns {list(columns)} differ in length.")
+        return columns
+    if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
+        names = dict.fromkeys(name for row in source for name in row)
+        return {str(name): [row.get(name) for row in source] for name in names}
+    return None
+
+
+def text_column(values: Collection[object]) -> NDArray[Any]:
+    """Values as text. DuckDB would take their type from a sample, and cast the rest to it."""
+    return np.fromiter(map(_text, values), object, len(values))
+
+
+def json_column(values: Collection[object]) -> NDArray[Any]:
+    """Values as JSON, for a column that holds lists or objects."""
+    cells = (json.dumps(_plain(value)) for value in values)
+    return np.fromiter(cells, object, len(values))
+
+
+def holds_many(values: Iterable[object]) -> bool:
+    return any(issubclass(kind, (*_LISTS, Mapping)) for kind in set(map(type, values)))
+
+
+def _is_many(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _text(value: object) -> str | None:
+    if type(value) is str:
+        return value
+    if _is_many(value):
+        raise InputError(f"{value!r} stands where one item should.")
+    return item_text(value)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    return list(map(_plain, value)) if isinstance(value, _LISTS) else item_text(value)
