@@ -134,10 +134,11 @@ class Database:
         """Load baskets from a file, relation, frame or list, and say what was read and left out.
 
         `basket` names the key column or columns, and `item` a column with one item a row or `items`
-        one with a list. `keep` names basket columns for `mine(where=...)`. `format` is "baskets" for
-        one basket a line, "spmf" or "onehot". `if_exists` is "fail", "replace" or "append"; a source
-        with no keys is appended under a `load_name`. `match` is "loose" or "exact", and settles
-        names that differ from the taxonomy's only by letter case or a trailing ".0".
+        one with a list. `keep` names basket columns for `mine(where=...)`. `format` is "baskets"
+        for one basket a line, "spmf" or "onehot". `if_exists` is "fail", "replace" or "append"; a
+        source with no keys is appended under a `load_name`. `match` is "loose" or "exact", and
+        settles names that differ from the taxonomy's only by letter case or a trailing ".0". The
+        baskets of a Spark DataFrame stay in Spark.
         """
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
@@ -145,7 +146,9 @@ class Database:
         layout = Layout(_columns(basket), item, items, item_separator, _columns(keep), format)
         text = TextOptions(encoding, delimiter, header)
         with self._operation(write=True) as session:
-            if type(source).__module__.startswith("pyspark."):
+            if _is_spark(source):
+                if name is not None:
+                    raise OptionError("load_name is for appending, which Spark baskets cannot do.")
                 summary = self._spark_baskets().load(session, source, layout, if_exists, match)
             else:
                 summary = transactions.load_transactions(
@@ -174,8 +177,9 @@ class Database:
     ) -> TaxonomySummary:
         """Load a tree, forest or DAG, before or after the transactions.
 
-        Name `child` and `parent` for edges, or `item` and `levels`, most specific first, for a table
-        with a column a level. `label` names a column with a readable name for each child or item.
+        Name `child` and `parent` for edges, or `item` and `levels`, most specific first, for a
+        table with a column a level. `label` names a column with a readable name for each child or
+        item.
         """
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
@@ -184,7 +188,7 @@ class Database:
             positive("max_depth", max_depth), positive("max_closure", max_closure)
         )
         text = TextOptions(encoding, delimiter, header)
-        if type(source).__module__.startswith("pyspark."):
+        if _is_spark(source):
             source = self._spark_baskets().collect(source)
         with self._operation(write=True) as session:
             summary = taxonomy.load_taxonomy(session, source, shape, text, if_exists, match, extent)
@@ -226,10 +230,11 @@ class Database:
     ) -> Run:
         """Mine the loaded baskets, store the run and return it.
 
-        Give one of `min_support` (a share), `min_count` (baskets) and `top_k` (frequent g-itemsets),
-        and `min_confidence` for rules. `itemsets` is "maximal", "closed" or "frequent", and `rules`
-        "essential" or "strong". The options from `max_length` to `where` narrow the question. Those
-        from `algorithm` to `threads` change the cost, never the answer. `docs/api.md` has them all.
+        Give one of `min_support` (a share), `min_count` (baskets) and `top_k` (frequent
+        g-itemsets), and `min_confidence` for rules. `itemsets` is "maximal", "closed" or
+        "frequent", and `rules` "essential" or "strong". The options from `max_length` to `where`
+        narrow the question. Those from `algorithm` to `threads` change the cost, never the answer.
+        `docs/api.md` has them all.
         """
         one_of("if_exists", if_exists, IF_EXISTS[:2])
         options = Options(
@@ -303,6 +308,18 @@ class Database:
             session.on_failure(None)
             drop_run(session, run.id)
 
+    def to_spark(self, run: Run | int | str, prefix: str, *, if_exists: str = "fail") -> list[str]:
+        """Write a run as the Spark tables `<prefix>_itemsets` and `<prefix>_rules`, and name them.
+
+        `prefix` may start with a catalog and a schema. `if_exists` is "fail" or "replace".
+        """
+        from gmine_sql.spark.tables import write_tables
+
+        one_of("if_exists", if_exists, IF_EXISTS[:2])
+        spark, prefix = self._spark_baskets().spark, some_text("prefix", prefix)
+        stored = run if isinstance(run, Run) else self.run(run)
+        return write_tables(spark, stored, prefix, replace=if_exists == "replace")
+
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """Any SQL, as a relation."""
         return self._session.relation(query)
@@ -327,9 +344,13 @@ class Database:
 
     def _spark_baskets(self) -> "SparkBaskets":
         if self._spark is None:
-            raise OptionError("Baskets in Spark need the SparkSession: connect(..., spark=spark).")
+            raise OptionError("This needs the SparkSession: connect(..., spark=spark).")
         return self._spark
 
 
 def _columns(names: Columns) -> list[Column]:
     return [] if names is None else [names] if isinstance(names, str | int) else list(names)
+
+
+def _is_spark(source: object) -> bool:
+    return any(each.__module__.startswith("pyspark.") for each in type(source).__mro__)

@@ -2,63 +2,65 @@
 
 The baskets are turned once into `blocks`: for each g-item, bitmaps of 64 baskets a word, with
 `words_per_block` words side by side in a row. A batch goes to the engine as two small tables, its
-heads and its wanted counts, so every batch runs the same query.
+heads and its wanted counts, so batches share their query.
 """
 
 import numpy as np
 
 from gmine_sql.count.batch import Batch
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.dialect import Each, counting_query, rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.kernels.arrays import Ints, spread
 
 SLAB_BYTES = 32 << 20
+HEAD_STEP = 4
+"""Heads are padded to a multiple of this, since Spark compiles a query for each length."""
+LONG_HEAD = 12
 
 
 class SqlCounter:
     def __init__(self, engine: Engine, items: int) -> None:
         """The engine must hold `lifts(item_id, item)`: the g-items that each sold item supports."""
-        self._engine, self._items = engine, items
-        words = -(-engine.baskets // 64)
-        self._words = range(min(engine.words_per_block, words))
+        self._engine, words = engine, -(-engine.baskets // 64)
+        self._width = min(engine.words_per_block, words)
+        self._queries: dict[int, str] = {}
         self.capacity = min(max(engine.words_per_batch // words, 64), 1 << 20)
-        self.query = self._counts()
-        engine.keep("blocks", [self._blocks(*slab) for slab in engine.slabs(SLAB_BYTES)])
+        self.query = self._counts(HEAD_STEP)
+        """The query that ran last."""
+        layouts = (
+            self._query("layout", first=first, last=last, items=items)
+            for first, last in engine.slabs(SLAB_BYTES)
+        )
+        engine.keep("blocks", list(dict.fromkeys(layouts)))  # One query may cover all slabs.
 
     def count(self, batch: Batch) -> Ints:
+        batch = batch.nodes(batch.sizes > 0)  # A node with no items would give a row with no slot.
         node, position = spread(batch.start, batch.stop)
+        counts = np.zeros(len(node), np.int64)
         self._engine.send(
             "wanted", {"slot": np.arange(len(node)), "node": node, "item": batch.items[position]}
         )
-        node_of, column = np.nonzero(batch.heads)
-        members = np.count_nonzero(batch.heads, axis=1)[node_of]
-        self._engine.send(
-            "heads", {"node": node_of, "item": batch.heads[node_of, column], "members": members}
-        )
+        members = np.count_nonzero(batch.heads, axis=1)
+        longest = int(members.max(initial=1))
+        columns = np.zeros((longest + -longest % HEAD_STEP, len(batch)), np.int32)
+        columns[:longest] = batch.heads[:, :longest].T
+        heads = {f"h{k}": column for k, column in enumerate(columns)}
+        self._engine.send("heads", {"node": np.arange(len(batch)), "members": members, **heads})
+        self.query = self._counts(len(columns))
         found = self._engine.fetch(self.query)
-        counts = np.zeros(len(node), np.int64)
         counts[found["slot"]] = found["baskets"]
         return counts
 
+    def _counts(self, columns: int) -> str:
+        if columns not in self._queries:
+            name = "filtered" if columns <= LONG_HEAD else "filtered_by_long_heads"
+            filtering = self._filled(name, each_member=Each("k", columns))
+            self._queries[columns] = self._query("counts", filtering=filtering)
+        return self._queries[columns]
+
     def _query(self, name: str, **parts: object) -> str:
-        return counting_query(self._engine, name, width=len(self._words), **parts)
+        return rendered(self._filled(name, **parts), self._engine.dialect)
 
-    def _each_word(self, name: str, separator: str = ", ") -> str:
-        return separator.join(self._query(name, j=j) for j in self._words)
-
-    def _blocks(self, first: int, last: int) -> str:
-        rows = self._query("blocks", first=first, last=last, words=self._each_word("block_word"))
-        names = ", ".join(f"w{j}" for j in self._words)
-        return rendered(
-            self._query("layout", rows=rows, names=names, items=self._items), self._engine.dialect
-        )
-
-    def _counts(self) -> str:
-        query = self._query(
-            "counts",
-            filtered=self._query("filtered", filters=self._each_word("filter_word")),
-            item_join=self._query("item_join"),
-            found=self._each_word("found", " + "),
-            any_basket=" | ".join(f"filtered.f{j}" for j in self._words),
-        )
-        return rendered(query, self._engine.dialect)
+    def _filled(self, name: str, **parts: object) -> str:
+        words = Each("j", self._width)
+        return counting_query(self._engine, name, width=self._width, each_word=words, **parts)

@@ -1,19 +1,14 @@
 -- The counters' queries, in DuckDB's SQL. sqlglot renders them for the engine that holds the
 -- baskets. Words are signed, and bit operations fully parenthesised, so that they carry over.
+--
+-- Braces hold a table, a value or another query's name. {each_word:found +} repeats the query `found`
+-- for each word j of a block, with + between, or commas if no operator is given.
 
--- name: blocks
+-- name: sparse_blocks
 -- A row for each g-item and block of baskets in which it occurs.
-SELECT item, word // {width} AS block, {words}
+SELECT item, word // {width} AS block, {each_word:block_word}
 FROM (
-    SELECT
-        lifts.item,
-        baskets.basket_no >> 6 AS word,
-        bit_or(
-            CASE
-                WHEN (baskets.basket_no & 63) = 63 THEN -9223372036854775807 - 1
-                ELSE CAST(1 AS BIGINT) << CAST(baskets.basket_no & 63 AS INTEGER)
-            END
-        ) AS bits
+    SELECT lifts.item, baskets.basket_no >> 6 AS word, bit_or({bit}) AS bits
     FROM (
         SELECT basket_no, unnest(item_ids) AS item_id
         FROM {baskets}
@@ -24,44 +19,57 @@ FROM (
 ) AS words
 GROUP BY 1, 2
 
+-- name: bit
+CASE
+    WHEN (baskets.basket_no & 63) = 63 THEN -9223372036854775807 - 1
+    ELSE CAST(1 AS BIGINT) << CAST(baskets.basket_no & 63 AS INTEGER)
+END
+
 -- name: block_word
 bit_or(CASE WHEN word % {width} = {j} THEN bits ELSE 0 END) AS w{j}
 
 -- name: layout
-{rows}
+-- The table `blocks`.
+{sparse_blocks}
 
 -- name: counts
 -- Transaction filtering (§5.6): only blocks with a basket that supports the head go on to the items.
 -- The LEFT JOINs pin the join order. Left to choose, DuckDB pairs every block with every other.
-SELECT wanted.slot, CAST(coalesce(sum({found}), 0) AS BIGINT) AS baskets
-FROM ({filtered}) AS filtered
+SELECT wanted.slot, CAST(coalesce(sum({each_word:found +}), 0) AS BIGINT) AS baskets
+FROM ({filtering}) AS filtered
 LEFT JOIN {wanted} AS wanted ON wanted.node = filtered.node
-{item_join}
-WHERE ({any_basket}) <> 0
+LEFT JOIN {blocks} AS blocks ON blocks.item = wanted.item AND blocks.block = filtered.block
+WHERE ({each_word:filter |}) <> 0
 GROUP BY wanted.slot
 
 -- name: filtered
 -- For each node and block, the baskets that support the head.
-SELECT heads.node, blocks.block, {filters}
-FROM {heads} AS heads
+SELECT heads.node, blocks.block, {each_word:filter_word}
+FROM (SELECT node, members, unnest(list_value(*COLUMNS('^h'))) AS item FROM {heads}) AS heads
 JOIN {blocks} AS blocks ON blocks.item = heads.item
 GROUP BY heads.node, blocks.block
 HAVING count(*) = min(heads.members)
 
+-- name: filtered_by_long_heads
+{filtered}
+
 -- name: filter_word
 bit_and(blocks.w{j}) AS f{j}
 
--- name: item_join
-LEFT JOIN {blocks} AS blocks ON blocks.item = wanted.item AND blocks.block = filtered.block
+-- name: filter
+filtered.f{j}
 
 -- name: found
 CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 
+-- name: held
+-- A row for each basket and sold item.
+(SELECT basket_no, held.item_id FROM {baskets} AS baskets CROSS JOIN unnest(baskets.item_ids) AS held(item_id))
+
 -- name: rows
 -- Hands baskets over to the memory counter.
 SELECT CAST(basket_no - {first} AS {number}) AS basket, held.item_id
-FROM {baskets} AS baskets
-CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+FROM {held} AS held
 WHERE basket_no BETWEEN {first} AND {last}
 
 -- name: filtered_rows
@@ -72,8 +80,7 @@ FROM (
     FROM {baskets}
     WHERE basket_no BETWEEN {first} AND {last} AND basket_no IN (
         SELECT basket_no
-        FROM {baskets} AS baskets
-        CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+        FROM {held} AS held
         JOIN {gates} AS gates ON gates.item_id = held.item_id
         WHERE basket_no BETWEEN {first} AND {last}
     )
@@ -85,8 +92,7 @@ CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
 SELECT count(*) AS baskets
 FROM (
     SELECT basket_no
-    FROM {baskets} AS baskets
-    CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+    FROM {held} AS held
     JOIN {gates} AS gates ON gates.item_id = held.item_id
     GROUP BY basket_no
     HAVING count(DISTINCT gates.ancestor_id) = {members}

@@ -1,0 +1,67 @@
+"""What a `Database` does with its `SparkSession`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gmine_sql.count.engine import Engine
+from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.load.basket_rows import Layout
+from gmine_sql.load.summary import LoadSummary
+from gmine_sql.load.transactions import is_appending
+from gmine_sql.spark.engine import SparkEngine
+from gmine_sql.spark.load import Load, check_unchanged, load_frame
+from gmine_sql.spark.source import Source
+from gmine_sql.spark.workspace import ArrowTable, Frame, SparkSession, checked_session, workspace
+from gmine_sql.store.session import Session
+
+
+class SparkBaskets:
+    """Remembers the loaded DataFrame. Between calls, Spark holds nothing of ours."""
+
+    def __init__(self, spark: SparkSession) -> None:
+        self.spark = checked_session(spark)
+        self._load: Load | None = None
+
+    def load(
+        self, session: Session, frame: Frame, layout: Layout, if_exists: str, match: str | None
+    ) -> LoadSummary:
+        if is_appending(session, if_exists):
+            raise OptionError(
+                "A Spark DataFrame cannot be appended. Load the union of old and new with "
+                'if_exists="replace".'
+            )
+        with workspace(self.spark) as space:
+            source = Source.of(self._checked(frame), layout)
+            self._load, summary = load_frame(session, space, source, match)
+        return summary
+
+    def collect(self, frame: Frame) -> ArrowTable:
+        """A small DataFrame, such as a taxonomy, as a local source."""
+        with workspace(self.spark):
+            return self._checked(frame).toArrow()
+
+    @contextmanager
+    def engine(self, session: Session, where: str | None) -> Iterator[Engine]:
+        where_in_catalog = {"catalog": session.catalog, "schema": session.schema}
+        load, mark = self._load, session.value("spark_store.mark", where_in_catalog)
+        if load is None or load.mark != mark:
+            raise DatabaseError(
+                "The baskets are in a Spark DataFrame that this connection does not have. Load it "
+                'again with if_exists="replace". Stored runs stay.'
+            )
+        with workspace(self.spark) as space:
+            engine = SparkEngine(space, load, where)
+            yield engine
+            # Spark reads the source again for any cached partition that it has lost meanwhile.
+            check_unchanged(engine.checked_baskets() == engine.baskets)
+
+    def _checked(self, frame: Frame) -> Frame:
+        if not hasattr(type(frame), "toArrow"):
+            raise OptionError(
+                f"Of pyspark's objects only a SQL DataFrame can be loaded; got {type(frame)}."
+            )
+        if frame.isStreaming:
+            raise OptionError("A streaming DataFrame cannot be loaded. Read it with spark.read.")
+        if frame.sparkSession is not self.spark:
+            raise OptionError("The DataFrame belongs to another SparkSession than spark= gave.")
+        return frame

@@ -1,0 +1,93 @@
+"""The baskets of a DataFrame, or one segment of them, as the counters' `Engine`.
+
+A basket falls into a bucket by the hash of its key, and its number is the bucket's, shifted by 32
+bits, plus its rank there. So a task that runs again gives every basket the same number.
+"""
+
+from importlib import import_module
+
+import numpy as np
+
+from gmine_sql.count.engine import Columns
+from gmine_sql.errors import OptionError
+from gmine_sql.spark.load import Load, check_unchanged
+from gmine_sql.spark.workspace import Frame, Workspace, cause_of
+from gmine_sql.store.engine import BYTES_PER_ROW
+
+BASKETS_PER_BUCKET = 1 << 14
+BASKETS_PER_PARTITION = 1 << 20
+MAX_ROWS_PER_SLAB = 1 << 23
+WORDS_PER_TASK = 1 << 30
+
+
+class SparkEngine:
+    dialect = "spark"
+    words_per_block = 16
+    seconds_per_query = 0.5
+
+    def __init__(self, space: Workspace, load: Load, where: str | None) -> None:
+        self._space, self._load = space, load
+        self._buckets = -(-load.baskets // BASKETS_PER_BUCKET)
+        cores = space.query("cores").collect()[0][0]
+        self._partitions = cores * -(-load.baskets // (cores * BASKETS_PER_PARTITION))
+        self.words_per_batch = self._partitions * WORDS_PER_TASK
+
+        source = load.source
+        grouped = space.frame(source.grouped(space, source.rows(space), load.dictionary))
+        numbered = space.query(
+            "numbered",
+            grouped=space.view("grouped", _with_chosen(grouped, source.kept_names, where)),
+            buckets=self._buckets,
+            partitions=self._partitions,
+            **source.parts,
+        )
+        self._numbered = space.view("numbered", numbered, cached=True)
+        space.view("baskets", space.query("chosen", numbered=self._numbered))
+        self.baskets = self.checked_baskets()
+        if not self.baskets:
+            raise OptionError(f"No basket meets where={where!r}.")
+
+    def checked_baskets(self) -> int:
+        """The size of the segment, provided that Spark holds the rows that were loaded."""
+        chosen, *totals = self._space.query("check", numbered=self._numbered).collect()[0]
+        check_unchanged(totals == [self._load.baskets, self._load.checksum])
+        return int(chosen)
+
+    def table(self, name: str) -> str:
+        return self._space.name(name)
+
+    def slabs(self, budget: int) -> list[tuple[int, int]]:
+        rows = min(budget // BYTES_PER_ROW, MAX_ROWS_PER_SLAB)
+        step = max(rows * self._buckets // max(self._load.pairs, 1), 1)
+        return [(first << 32, (first + step << 32) - 1) for first in range(0, self._buckets, step)]
+
+    def send(self, name: str, columns: Columns) -> None:
+        self._space.send(name, import_module("pyarrow").table(dict(columns)))
+
+    def keep(self, name: str, queries: list[str]) -> None:
+        rows = self._space.frame(" UNION ALL ".join(queries))
+        self._space.view(name, rows.repartition(self._partitions), cached=True)
+
+    def fetch(self, query: str) -> Columns:
+        found = self._space.frame(query).toArrow()
+        return {name: np.asarray(found[name]) for name in found.column_names}
+
+
+def _with_chosen(grouped: Frame, kept: list[str], where: str | None) -> Frame:
+    """Add the column `chosen`: whether a basket meets a condition on its kept columns."""
+    from pyspark.errors import AnalysisException
+
+    if where is None:
+        return grouped.selectExpr("*", "true AS chosen")
+    cells = ["struct(*)", *(f"a{i}" for i in range(len(kept)))]
+    attributes = grouped.selectExpr(*cells).toDF("_gmine", *kept)
+    try:
+        _ = attributes.where(where).schema  # Proves that it is one condition, and a valid one.
+    except AnalysisException as error:
+        columns = (
+            f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
+        )
+        raise OptionError(
+            f"where={where!r} cannot be evaluated by Spark. {columns} {cause_of(error)}"
+        ) from error
+    return attributes.selectExpr("_gmine.*", f"if((\n{where}\n), true, false) AS chosen")

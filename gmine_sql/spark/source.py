@@ -1,0 +1,103 @@
+"""Brings a DataFrame of transactions to one form: a row for each basket and item."""
+
+from dataclasses import dataclass
+
+from gmine_sql.errors import OptionError
+from gmine_sql.load import item_columns
+from gmine_sql.load.basket_rows import Layout
+from gmine_sql.load.table import Table
+from gmine_sql.spark.workspace import ArrowTable, Frame, Workspace, spark_sql
+from gmine_sql.store.templates import literal
+
+TITLE = "the Spark DataFrame"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Columns go by their positions, as c0, c1 and so on, so that no user's name enters SQL."""
+
+    frame: Frame
+    table: Table
+    keys: list[int]
+    """Empty if each row is a basket."""
+    kept: list[int]
+    item: int
+    separator: str | None
+
+    @classmethod
+    def of(cls, frame: Frame, layout: Layout) -> "Source":
+        if layout.format is not None:
+            raise OptionError(
+                f"format={layout.format!r} is not for a Spark DataFrame. Give it one item a row, "
+                "or an array of items."
+            )
+        table = Table("", frame.columns, [_type_name(type) for _, type in frame.dtypes], TITLE)
+        keys = [table.find(name, "basket") for name in layout.basket]
+        kept = list(dict.fromkeys(table.find(name, "keep") for name in layout.keep))
+        lists = [i for i in range(len(table.names)) if table.is_list(i) and i not in keys + kept]
+        if layout.items is not None or (layout.item is None and len(lists) == 1):
+            item = lists[0] if layout.items is None else table.find(layout.items, "items")
+            keys = [*item_columns.listed(table, keys, item, layout.item_separator).keys]
+        else:
+            keys, item = item_columns.long_columns(table, keys, layout.item)
+            table.text(item)
+        separator = None if table.is_list(item) else layout.item_separator
+        for column in keys + kept:
+            table.text(column)  # Refuses nested values.
+        return cls(frame, table, keys, kept, item, separator)
+
+    @property
+    def kept_names(self) -> list[str]:
+        return [self.table.names[column] for column in self.kept]
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """The SQL by which queries speak of the keys."""
+        keys = [f"k{i}" for i in range(len(self.keys) or 2)]
+        texts = ", ".join(f"CAST({key} AS STRING)" for key in keys)
+        return {
+            "keys": ", ".join(keys),
+            "keyed": " AND ".join(f"{key} IS NOT NULL" for key in keys),
+            "key_text": texts if len(keys) == 1 else f"to_json(array({texts}))",
+        }
+
+    def rows(self, space: Workspace) -> str:
+        """A query with the keys k0, k1…, the item `raw`, a0, a1… for `kept`, and a `checksum`."""
+        used = [f"c{column}" for column in dict.fromkeys([*self.keys, *self.kept, self.item])]
+        numbered = self.frame.toDF(*(f"c{i}" for i in range(len(self.table.names))))
+        # Dropping a view uncaches any equal plan. With the tag, no plan of the user's is equal.
+        source = space.view("source", numbered.selectExpr(*used, literal(space.tag)))
+        if self.keys:
+            cells = [f"{self._key(column)} AS k{i}" for i, column in enumerate(self.keys)]
+        else:
+            source, cells = spark_sql("keyless", source=source, used=", ".join(used)), ["k0", "k1"]
+        cells += [f"c{column} AS a{i}" for i, column in enumerate(self.kept)]
+        kept = "".join(f", a{i}, a{i} IS NULL" for i in range(len(self.kept)))
+        return spark_sql(
+            "rows", source=source, cells=", ".join(cells), raw=self._raw(), kept=kept, **self.parts
+        )
+
+    def grouped(self, space: Workspace, rows: str, dictionary: ArrowTable) -> str:
+        """A query with a row for each basket, and the least and greatest of each kept column."""
+        extremes = "".join(spark_sql("extremes", i=i) for i in range(len(self.kept)))
+        ids = space.send("dictionary", dictionary)
+        return spark_sql("grouped", rows=rows, dictionary=ids, extremes=extremes, **self.parts)
+
+    def _key(self, column: int) -> str:
+        type = self.table.types[column]
+        if type.startswith(("VARCHAR", "CHAR")):
+            return spark_sql("text_key", value=f"CAST(c{column} AS STRING)")
+        return f"nanvl(c{column}, NULL)" if type in ("FLOAT", "DOUBLE") else f"c{column}"
+
+    def _raw(self) -> str:
+        if self.separator:
+            pattern = "".join(f"\\x{{{ord(each):x}}}" for each in self.separator)
+            return f"explode_outer(split(CAST(c{self.item} AS STRING), r'{pattern}'))"
+        return f"explode_outer(c{self.item})" if self.table.is_list(self.item) else f"c{self.item}"
+
+
+def _type_name(type: str) -> str:
+    """A type of Spark's, spelled enough like DuckDB's for `Table`."""
+    if type.startswith("array<"):
+        return f"{_type_name(type[6:-1])}[]"
+    return type.upper().replace("STRING", "VARCHAR")

@@ -1,0 +1,111 @@
+"""What every engine's counter must do, against plain Python."""
+
+import random
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import gmine_sql
+from gmine_sql.count.batch import Batch
+from gmine_sql.count.handover import Handover
+from gmine_sql.count.sql import SqlCounter
+
+SOLD, G_ITEMS = 30, 42
+EVERYWHERE, NOWHERE = range(1, 21), G_ITEMS - 1
+ENGINES = ["duckdb", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))]
+
+
+class Case:
+    """Enough baskets for several blocks, slabs and buckets, and g-items that unite items."""
+
+    def __init__(self, size=17_000):
+        rng = random.Random(0)
+        self.baskets = [{0, *rng.sample(range(SOLD - 1), rng.randint(0, 6))} for _ in range(size)]
+        self.baskets[-1].add(SOLD - 1)
+        self.under = {item: {0} for item in EVERYWHERE}  # So all 64 bits of their words are set.
+        self.under |= {item: set(rng.sample(range(1, SOLD), 9)) for item in range(21, NOWHERE - 1)}
+        self.under |= {NOWHERE - 1: {SOLD - 1}, NOWHERE: set()}
+        self.holders = {
+            item: {no for no, basket in enumerate(self.baskets) if basket & sold}
+            for item, sold in self.under.items()
+        }
+
+    def count(self, items):
+        return len(set.intersection(*(self.holders[item] for item in items)))
+
+    @contextmanager
+    def engine(self, spark):
+        import pyarrow
+
+        rows = [{"basket": no, "item": i} for no, basket in enumerate(self.baskets) for i in basket]
+        table = pyarrow.Table.from_pylist(rows)
+        with gmine_sql.connect(spark=spark) as db:
+            db.load_transactions(spark.createDataFrame(table) if spark else table)
+            self.ids = dict(db.sql("SELECT item::INTEGER, item_id FROM gmine.items").fetchall())
+            with db._operation(write=False), db._engine(None) as engine:
+                yield engine
+
+
+@pytest.fixture(scope="module")
+def case():
+    return Case()
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def engine(request, case):
+    spark = request.getfixturevalue("sparks").session() if request.param == "spark" else None
+    with case.engine(spark) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="module")
+def counter(case, engine):
+    pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
+    engine.send("lifts", dict(zip(["item_id", "item"], np.array(pairs, np.int32).T.copy())))
+    return SqlCounter(engine, G_ITEMS)
+
+
+def check(case, counter, nodes):
+    heads = np.zeros((len(nodes), max(len(head) for head, _ in nodes) + 1), np.int32)
+    for row, (head, _) in zip(heads, nodes):
+        row[: len(head)] = head
+    bounds = np.cumsum([0, *(len(items) for _, items in nodes)])
+    items = np.array([item for _, items in nodes for item in items], np.int32)
+    counts = counter.count(Batch(heads, bounds[:-1], bounds[1:], items)).tolist()
+    assert counts == [case.count([*head, item]) for head, items in nodes for item in items]
+    return counts
+
+
+@pytest.mark.parametrize("longest", [1, 4, 5, 12, 13, 35])
+def test_random_batches(case, counter, longest):
+    rng, common = random.Random(longest), range(1, NOWHERE - 1)
+    lengths = [longest, *(rng.randint(1, longest) for _ in range(40))]
+    nodes = [
+        (rng.sample(common, length), rng.sample(range(1, G_ITEMS), rng.randint(0, 8)))
+        for length in lengths
+    ]
+    assert len(set(check(case, counter, nodes))) > 10
+
+
+def test_full_words_a_lone_basket_and_none(case, counter):
+    nodes = [([1], [1, 2, NOWHERE - 1, NOWHERE]), ([NOWHERE - 1], [1]), ([NOWHERE], [1])]
+    assert check(case, counter, nodes) == [len(case.baskets), len(case.baskets), 1, 0, 1, 0]
+
+
+def test_a_batch_that_no_basket_supports(case, counter):
+    assert check(case, counter, [([1, NOWHERE], [2, 3])]) == [0, 0]
+
+
+@pytest.mark.parametrize("budget", [1, 1 << 30])
+@pytest.mark.parametrize("gates", [None, [3, 7], [SOLD - 1]])
+def test_handover_brings_each_basket_once(case, engine, gates, budget):
+    ids = None if gates is None else np.array([case.ids[each] for each in gates], np.int32)
+    brought = []
+    for rows in Handover(engine, budget, ids):
+        baskets = [[] for _ in range(rows.span)]
+        for basket, sold in zip(rows.baskets.tolist(), rows.sold.tolist()):
+            baskets[basket].append(sold)
+        brought += map(sorted, baskets)
+    wanted = [basket for basket in case.baskets if gates is None or basket.intersection(gates)]
+    assert sorted(brought) == sorted(sorted(map(case.ids.get, basket)) for basket in wanted)

@@ -1,0 +1,103 @@
+"""Spark Connect, a cluster of separate processes, and a machine that lacks what Spark needs."""
+
+import importlib.util
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+from helpers import itemsets_of
+
+import gmine_sql
+
+pytestmark = pytest.mark.xdist_group("spark")
+
+
+def python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment
+    )
+
+
+def test_without_pyspark_the_error_says_what_to_install():
+    code = """
+import sys
+sys.modules["pyspark"] = None  # Python's way to say that a module is not installed.
+import gmine_sql
+print(gmine_sql.connect().load_transactions([["a"]]).baskets)
+gmine_sql.connect(spark=object())
+"""
+    result = python(code)
+    assert result.stdout == "1\n"
+    assert 'pip install "gmine_sql[spark]"' in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("pyspark"), reason="needs pyspark")
+def test_without_java_the_error_says_what_to_install(tmp_path):
+    code = "import gmine_sql, pyspark.sql as s; gmine_sql.connect(spark=s.SparkSession.builder)"
+    assert "needs Java 17" in python(code, JAVA_HOME=str(tmp_path)).stderr.splitlines()[-1]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic")
+    gmine_sql.generate(folder, baskets=40_000, items=100, levels=2)
+    return folder
+
+
+def mined(files, spark=None, **options):
+    db, baskets = gmine_sql.connect(spark=spark), files / "baskets.parquet"
+    db.load_transactions(spark.read.parquet(str(baskets)) if spark else baskets)
+    db.load_taxonomy(files / "taxonomy.parquet")
+    found = itemsets_of(db.mine(min_support=0.1, **options))
+    assert max(map(len, found)) > 1
+    return found
+
+
+def test_spark_connect(sparks, files):
+    pytest.importorskip("grpc")
+    from pyspark.sql.connect.session import SparkSession
+
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    server = {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+    }
+    sparks.session("local[2,1]", **server)
+    client = SparkSession(f"sc://127.0.0.1:{port}")
+    try:
+        assert mined(files, client, counting="sql") == mined(files)
+        db = gmine_sql.connect(spark=client)
+        db.load_transactions(client.sql("SELECT array('a', 'b') items, 1 day"), keep="day")
+        assert itemsets_of(db.mine(min_count=1, where="day = 1")) == {frozenset("ab"): 1}
+        with pytest.raises(gmine_sql.OptionError, match="cannot be evaluated"):
+            db.mine(min_count=1, where="month = 1")
+        assert client.sql("SHOW VIEWS").collect() == []
+    finally:
+        client.stop()
+        sparks.stop()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGKILL")
+def test_a_cluster_that_loses_an_executor(sparks, files, monkeypatch):
+    from pyspark.find_spark_home import _find_spark_home
+
+    monkeypatch.setenv("SPARK_HOME", _find_spark_home())
+    spark, killed = sparks.session("local-cluster[2,1,1024]"), []
+    driver = spark.sparkContext._jvm.java.lang.ProcessHandle.current()
+
+    def kill_an_executor(progress):
+        if progress.batches >= 2 and not killed:  # Baskets and bitmaps are cached by now.
+            killed.append(driver.children().findFirst().get().pid())
+            os.kill(killed[0], signal.SIGKILL)
+
+    try:
+        assert mined(files, spark, counting="sql", progress=kill_an_executor) == mined(files)
+        assert killed
+    finally:
+        sparks.stop()
