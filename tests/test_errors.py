@@ -1,5 +1,7 @@
 """A user's mistake gets one clear error, and changes nothing."""
 
+import io
+
 import pytest
 from helpers import FIXTURES, loaded
 from loading import SHOP, contents
@@ -56,7 +58,8 @@ def test_mine(options, message):
         ("nowhere.csv", {}, InputError, "no file nowhere.csv"),
         (["milk", "tea"], {}, InputError, "a list for each basket"),
         ([], {}, InputError, "empty"),
-        (42, {}, InputError, "Cannot read a int"),
+        (42, {}, InputError, "Cannot read this int"),
+        (io.StringIO("a,b"), {}, InputError, "Pass its path"),
         ([{"basket": None, "item": "tea"}], {}, InputError, "no row with a basket key"),
     ],
 )

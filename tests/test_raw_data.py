@@ -54,5 +54,6 @@ def test_foodmart():
     )
     levels = [f"product_{each}" for each in ("subcategory", "category", "department", "family")]
     assert db.load_taxonomy(products, item="product_id", levels=levels).missing_from_taxonomy == 0
-    db.load_transactions(raw.parent / "baskets.parquet", if_exists="replace")
+    all_sales = f"SELECT basket_id, split_part(item, ' ', 1) FROM '{raw.parent}/baskets.parquet'"
+    db.load_transactions(db.sql(all_sales), if_exists="replace")
     check(db, "foodmart")

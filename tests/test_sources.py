@@ -147,7 +147,8 @@ def test_one_hot_with_keys_and_in_a_file(tmp_path):
     ("source", "message"),
     [
         (one_hot().astype(int) * 2, "holds 2"),
-        (one_hot().to_numpy(), "no item names"),
+        (one_hot().to_numpy(int), "no item names"),
+        (one_hot().to_numpy().tolist(), "no item names"),
         ([[("milk", 2)], [("tea", 1)]], "stands where one item should"),
         ([["milk"], "tea"], "not a list of items"),
         ({"basket": [1, 2], "item": ["a"]}, "differ in length"),

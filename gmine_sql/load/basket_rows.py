@@ -13,8 +13,6 @@ from gmine_sql.load.table import Column, Table, as_text, is_whole
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import template
 
-_long_columns = item_columns.long_columns
-
 
 @dataclass(frozen=True)
 class Layout:

@@ -1,9 +1,10 @@
 """Turns lists, dicts and pandas frames into columns whose types DuckDB need not guess."""
 
+import io
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from gmine_sql.load.table import Column, stem
 from gmine_sql.options import item_text
 
 Columns = dict[str, Sequence[object]]
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
+_NAMELESS = "One-hot rows have no item names. Pass a frame with the names as its columns."
 
 
 def library_of(source: object) -> str:
@@ -22,6 +23,8 @@ def library_of(source: object) -> str:
 
 def settled(source: object) -> object:
     """A source that can be looked at more than once."""
+    if isinstance(source, io.IOBase):
+        raise InputError("Cannot read an open file. Pass its path.")
     is_stream = hasattr(source, "__arrow_c_stream__")
     return list(source) if isinstance(source, Iterator) and not is_stream else source
 
@@ -47,10 +50,13 @@ def nested(
 def basket_pairs(baskets: Iterable[object]) -> Iterator[tuple[object, object]]:
     """(key, item) for each item, and (key, None) for an empty basket."""
     if isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, (0, 1)).all():
-        raise InputError("A one-hot array has no item names. Pass a frame with them as columns.")
+        raise InputError(_NAMELESS)
     for key, basket in baskets.items() if isinstance(baskets, Mapping) else enumerate(baskets, 1):
-        if isinstance(basket, Iterable) and _is_many(basket):
-            yield from ((key, item) for item in list(basket) or [None])
+        if _is_many(basket):
+            items = list(basket) or [None]
+            if isinstance(items[0], bool | np.bool_):
+                raise InputError(_NAMELESS)
+            yield from ((key, item) for item in items)
         elif item_text(basket) is None:
             yield key, None
         else:
@@ -80,7 +86,8 @@ def named_columns(source: object) -> Columns | None:
 
 def text_column(values: Collection[object]) -> NDArray[Any]:
     """Values as text. DuckDB would take their type from a sample, and cast the rest to it."""
-    return np.fromiter(map(_text, values), object, len(values))
+    is_text = set(map(type, values)) <= {str, type(None)}
+    return np.fromiter(values if is_text else map(_text, values), object, len(values))
 
 
 def json_column(values: Collection[object]) -> NDArray[Any]:
@@ -89,17 +96,17 @@ def json_column(values: Collection[object]) -> NDArray[Any]:
     return np.fromiter(cells, object, len(values))
 
 
-def holds_many(values: Iterable[object]) -> bool:
-    return any(issubclass(kind, (*_LISTS, Mapping)) for kind in set(map(type, values)))
+def holds_many(values: Collection[object]) -> bool:
+    return any(map(_is_many, dict(zip(map(type, values), values)).values()))
 
 
-def _is_many(value: object) -> bool:
+def _is_many(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def _text(value: object) -> str | None:
-    if type(value) is str:
-        return value
+    if type(value) in (str, int):
+        return str(value)
     if _is_many(value):
         raise InputError(f"{value!r} stands where one item should.")
     return item_text(value)
@@ -108,4 +115,4 @@ def _text(value: object) -> str | None:
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return {str(key): _plain(each) for key, each in value.items()}
-    return list(map(_plain, value)) if isinstance(value, _LISTS) else item_text(value)
+    return list(map(_plain, value)) if _is_many(value) else item_text(value)

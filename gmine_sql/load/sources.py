@@ -127,8 +127,8 @@ class Reader:
             table = self._view(data, f"the {type(source).__name__}", ", ".join(reading))
             return replace(table, names=list(columns), untyped=True)
         raise InputError(
-            f"Cannot read a {type(source).__name__}. A source is a file path, a DuckDB relation, a "
-            "pandas, Polars or Arrow table, or a list."
+            f"Cannot read this {type(source).__name__}. A source is a file path, a DuckDB "
+            "relation, a pandas, Polars or Arrow table, or a list."
         )
 
     def _pandas(self, frame: Any, wanted: Sequence[Column]) -> Table:

@@ -14,15 +14,14 @@ from typing import Any
 
 import duckdb
 
-from gmine_sql.errors import DatabaseError, GmineError, LimitError
+from gmine_sql.errors import DatabaseError
+from gmine_sql.store.failures import LOST, UNCHANGED, UNKNOWN, interruptible, translated
 from gmine_sql.store.templates import identifier, template
 
 log = logging.getLogger(__name__)
 
 Parameters = Mapping[str, Any] | None
 
-LOST = "Your open transaction is lost: roll it back, and repeat its statements."
-UNCHANGED = "Nothing was changed."
 _STATE = """
     SELECT txid_current(), current_setting('default_order'), current_setting('default_collation')
 """
@@ -88,7 +87,7 @@ class Session:
     def rehearse(self, sql: str, views: Mapping[str, object] = {}) -> None:
         """Let a query fail on a side connection, where it would abort the caller's transaction."""
         if self.in_callers_transaction:
-            with self.connection.cursor() as side:
+            with self.connection.cursor() as side, interruptible(side):
                 for name, data in views.items():
                     side.register(self.scratch_name(name), data)
                 side.execute(f"SELECT max(hash(COLUMNS(*))) FROM ({sql})").fetchall()
@@ -103,8 +102,8 @@ class Session:
         self._check_open()
         if write and self.read_only:
             raise DatabaseError("The database was opened with read_only=True.")
-        with self._lock:
-            outermost, begun = self._depth == 0, False
+        with self._lock, interruptible(self.connection):
+            outermost, begun, ending = self._depth == 0, False, False
             if outermost:
                 self.in_callers_transaction, self._undo = False, []
             earlier_writes, earlier_objects = len(self._undo), {*self._tables, *self._views}
@@ -116,16 +115,19 @@ class Session:
                         self.execute("BEGIN").fetchall()
                 yield
                 self._clean_up(earlier_objects)
+                ending = True
                 # An aborted transaction refuses the SELECT. COMMIT alone would quietly roll back.
                 self.execute("SELECT 1; COMMIT" if begun else "SELECT 1").fetchall()
             except BaseException as error:
-                intact = self._recover(begun, earlier_writes, earlier_objects)
-                translated = _translate(
-                    error, lost=outermost and self.in_callers_transaction and not intact
-                )
-                if translated is error:
+                outcome = UNCHANGED
+                if not self._recover(begun, earlier_writes, earlier_objects) and outermost:
+                    if self.in_callers_transaction:
+                        outcome = LOST
+                    elif ending:  # The commit may have come first.
+                        outcome = UNKNOWN
+                if (ours := translated(error, outcome)) is error:
                     raise
-                raise translated from error
+                raise ours from error
             finally:
                 self._depth -= 1
 
@@ -137,7 +139,12 @@ class Session:
         """Refuse settings that would change answers. Returns whether a transaction is open."""
         first, second = (self.execute(_STATE).fetchall()[0] for _ in range(2))
         _, order, collation = first
-        if order.upper().startswith("DESC") or collation.lower() not in ("", "binary", "c", "posix"):
+        if order.upper().startswith("DESC") or collation.lower() not in (
+            "",
+            "binary",
+            "c",
+            "posix",
+        ):
             raise DatabaseError(
                 "This connection's default_order or default_collation would change how items are "
                 "sorted and told apart. RESET both while gmine_sql uses it."
@@ -168,24 +175,3 @@ class Session:
             self.execute(f"DROP TABLE IF EXISTS temp.main.{table}").fetchall()
         self._views &= keep
         self._tables &= keep
-
-
-def _translate(error: BaseException, lost: bool) -> BaseException:
-    """An error in this library's terms, with what became of the database."""
-    outcome = LOST if lost else UNCHANGED
-    interrupted = isinstance(error, RuntimeError) and "Query interrupted" in str(error)
-    if interrupted or isinstance(error, KeyboardInterrupt | duckdb.InterruptException):
-        return KeyboardInterrupt(outcome)
-    if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
-        cause = str(error).split("\n")[0] or "Out of memory"
-        advice = "Raise the threshold or DuckDB's memory_limit, or lower memory_budget."
-        return LimitError(f"{cause.rstrip('.')}. {advice} {outcome}")
-    if isinstance(error, duckdb.Error) and "transaction is aborted" in str(error):
-        return DatabaseError(f"An earlier failure has aborted the transaction. {outcome}")
-    if isinstance(error, duckdb.Error):
-        return DatabaseError(f"{str(error).rstrip('.')}. {outcome}")
-    if lost and isinstance(error, GmineError):
-        return type(error)(f"{str(error).removesuffix(UNCHANGED).rstrip()} {LOST}")
-    if lost:
-        error.add_note(LOST)
-    return error
