@@ -85,3 +85,5 @@ def test_the_summary_shows_lookalikes_within_one_source(tmp_path):
     products = {"sku": ["eggs", "EGGS"], "aisle": ["Dairy", "DAIRY"]}
     summary = db.load_taxonomy(products, item="sku", levels="aisle")
     assert "several ways, kept apart (such as '[DAIRY]', '[Dairy]')" in str(summary)
+    edges = written(tmp_path, "child,parent\neggs,Dairy\nEGGS,dairy\n")
+    assert db.load_taxonomy(edges, if_exists="replace").lookalikes == [["Dairy", "dairy"]]

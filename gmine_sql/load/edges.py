@@ -48,7 +48,7 @@ class EdgeRows:
     """For level columns, a table of the edges between categories."""
     labels: str | None
     """A query for (child, label, level_name)."""
-    title: str
+    table: Table
 
 
 def edge_rows(reader: Reader, source: object, shape: Shape) -> EdgeRows:
@@ -72,7 +72,7 @@ def _from_edges(
     )
     rows = reader.copied("edge_rows", query, table)
     labels = sql("load/taxonomy.edge_labels", rows=rows) if named else None
-    return EdgeRows(rows, None, labels, table.title)
+    return EdgeRows(rows, None, labels, table)
 
 
 def _from_levels(
@@ -105,7 +105,7 @@ def _from_levels(
         rows=rows,
         level=literal(table.names[item]),
     )
-    return EdgeRows(rows, categories, labels, table.title)
+    return EdgeRows(rows, categories, labels, table)
 
 
 def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, int]:

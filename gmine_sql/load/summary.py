@@ -17,7 +17,7 @@ class _Summary:
     missing_examples: list[str] = field(default_factory=list)
     lookalikes: list[list[str]] = field(default_factory=list)
     """Names that were kept apart but differ only in spelling, such as by letter case. Sought among
-    the items of text files and the categories of level columns."""
+    the items and categories of text files, and the categories of level columns."""
 
     def _notes(self) -> list[str]:
         notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)

@@ -39,7 +39,7 @@ def load_taxonomy(
         read = edge_rows(reader, source, shape)
     rows, childless, examples = session.rows("load/taxonomy.row_counts", rows=read.rows)[0]
     if rows == childless:
-        raise InputError(f"{read.title} has no row with a child.")
+        raise InputError(f"{read.table.title} has no row with a child.")
     appending = exists and if_exists == "append"
     edges, categories, distinct = _edges(session, read, appending, match)
     paths, levels = _closure(session, categories, extent)
@@ -69,6 +69,7 @@ def load_taxonomy(
     if not unchanged:
         session.rows("load/items.new_version", baskets="baskets", held_in="held_in")
     items, roots = session.rows("load/taxonomy.shape")[0]
+    names = f"(SELECT DISTINCT child AS item FROM {categories})"
     return TaxonomySummary(
         rows=rows,
         duplicates=rows - childless - distinct,
@@ -76,9 +77,7 @@ def load_taxonomy(
         left_out_examples={"no child": examples} if childless else {},
         missing_from_taxonomy=missing,
         missing_examples=missing_examples,
-        lookalikes=lookalikes(session, f"(SELECT DISTINCT child AS item FROM {categories})")
-        if read.categories
-        else [],
+        lookalikes=lookalikes(session, names) if read.categories or read.table.untyped else [],
         items=items,
         roots=roots,
         levels=levels,
