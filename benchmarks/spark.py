@@ -7,6 +7,7 @@ FOLDER holds completejourney/baskets.parquet and completejourney/taxonomy.parque
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -37,7 +38,7 @@ def start_spark(cores: int) -> SparkSession:
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.memory": "6g",
+        "spark.driver.memory": "12g",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "ERROR",
@@ -63,6 +64,7 @@ def fp_growth(spark: SparkSession, folder: Path, support: float, cores: int) -> 
     """The seconds to cached frequent itemsets, and the maximal ones among them.
 
     Off the clock, the peer gets the closure with integers for names, and its answer is reduced.
+    It has one partition a core, since more of them make it slower.
     """
     with gmine_sql.connect() as db:
         db.load_transactions(folder / "baskets.parquet")
@@ -120,6 +122,11 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     print()
 
 
+def note(line: str) -> None:
+    """FPGrowth takes minutes, so say how far the benchmark is."""
+    print(line, file=sys.stderr, flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
@@ -130,15 +137,17 @@ def main() -> None:
     spark, times, costs = start_spark(cores), [], []
     with tempfile.TemporaryDirectory() as scratch:
         warm_up, synthetic = Path(scratch, "warm_up"), Path(scratch, "synthetic")
-        gmine_sql.generate(warm_up, baskets=10**5, seed=1)
+        gmine_sql.generate(warm_up, baskets=20_000, seed=1)
         gmine_sql.generate(synthetic, baskets=10**6)
         for title, folder, support in [
             (None, warm_up, 0.02),
-            ("synthetic, 1M baskets", synthetic, 0.02),
             ("completejourney", journey, 0.01),
+            ("synthetic, 1M baskets", synthetic, 0.02),
         ]:
-            peer, expected = fp_growth(spark, folder, support, cores)
             sql, auto = (ours(spark, folder, support, counting) for counting in ("sql", "auto"))
+            note(f"{folder.name}: sql {sql.seconds:.1f} s, auto {auto.seconds:.1f} s")
+            peer, expected = fp_growth(spark, folder, support, cores)
+            note(f"{folder.name}: FPGrowth {peer:.1f} s")
             if not sql.maximal == auto.maximal == expected:
                 raise SystemExit(f"The answers differ on {folder.name}.")
             if title:

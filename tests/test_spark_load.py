@@ -26,7 +26,7 @@ SOURCES = {
         },
         {"basket": ["till", "no"], "item": "sku"},
     ),
-    "NaN as an item": ({"basket": [1, 2, 2], "item": [501.0, NAN, None]}, {}),
+    "NaN as an item": ({"basket": [1, 2, 3], "item": [501.0, NAN, None]}, {}),
     "arrays with a key": ({"order": [1, 1, 2, 3], "x": [["a"], ["a", "b"], [], None]}, {}),
     "equal arrays with no key": ({"x": [["a", "b"], ["a", "b"], ["b", "b"]]}, {"items": "x"}),
     "separated text": ({"x": ["a|b", "a | b", "b"]}, {"items": "x", "item_separator": "|"}),
