@@ -4,7 +4,6 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from gmine_sql.count.counting import BatchRecord, Counting, Plan
 from gmine_sql.count.dialect import counting_query, rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.table import SupportTable
+from gmine_sql.kernels.threads import Threads
 from gmine_sql.model.constraints import UNLIMITED, Constraints
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options, size_in_bytes
@@ -160,7 +160,7 @@ def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
     ids = list(catalog.resolve(session, names, "items").values())
     if not ids:
         return engine.baskets
-    engine.send("gates", catalog.items_under(session, ids))
+    engine.send("gates", catalog.lineage_of(session, np.array(ids, np.int32)))
     query = counting_query(engine, "holding_all", members=len(ids))
     return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
 
@@ -190,7 +190,7 @@ def counting_for(
     budget = (options and options.memory_budget) or default_budget(session)
     threads = (options and options.threads) or default_threads(session)
     batch_size = options.batch_size if options else None
-    with ThreadPoolExecutor(threads, "gmine") as pool:
+    with Threads(threads) as pool:
         plan = Plan(
             engine,
             survey.lifts,
@@ -199,7 +199,6 @@ def counting_for(
             batch_size,
             budget - budget // 8,
             pool,
-            threads,
             record,
         )
         yield Counting(plan, SupportTable(survey.taxonomy, engine.baskets, budget // 8))

@@ -38,7 +38,7 @@ def generate(
     baskets: int = 10_000,
     items: int = 1000,
     levels: int | None = None,
-    roots: int | None = None,
+    roots: int = 5,
     fanout: float | None = None,
     depth_ratio: float = 1.0,
     basket_size: float = 5.0,
@@ -89,17 +89,17 @@ class _Forest:
 
 
 def _level_sizes(
-    items: int, levels: int | None, roots: int | None, fanout: float | None
+    items: int, levels: int | None, roots: int, fanout: float | None
 ) -> list[int]:
     """From the products up to the roots."""
     if fanout is not None and (levels is not None or not fanout > 1):
         raise OptionError(f"fanout must be above 1, and does not go with levels; got {fanout!r}.")
-    if roots is not None and positive("roots", roots) > items:
+    if positive("roots", roots) > items:
         raise OptionError(f"roots must be at most items, {items}; got {roots}.")
     if fanout is not None:
-        levels = max(2, round(math.log(items / (roots or fanout), fanout)) + 1)
+        levels = max(2, round(math.log(items / roots, fanout)) + 1)
     levels = 5 if levels is None else positive("levels", levels)
-    return [round(size) for size in np.geomspace(items, roots or items ** (1 / levels), levels)]
+    return [round(size) for size in np.geomspace(items, roots, levels)]
 
 
 def _grow(random: np.random.Generator, sizes: list[int]) -> _Forest:

@@ -12,10 +12,9 @@ FROM (
 JOIN {g}.item_names USING (item_id)
 ORDER BY item COLLATE "binary"
 
--- name: lifts
-SELECT item_id, ancestor_id, min(distance) AS distance
-FROM {g}.lineage SEMI JOIN {plausible} AS plausible ON plausible.item_id = ancestor_id
-GROUP BY item_id, ancestor_id
+-- name: lineage
+SELECT item_id, ancestor_id, distance, longest
+FROM {g}.lineage SEMI JOIN {ancestors} AS ancestors ON ancestors.item_id = ancestor_id
 
 -- name: on_levels
 SELECT item_id FROM {g}.items

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from gmine_sql.count.sql import SqlCounter
 from gmine_sql.count.table import SupportTable
 from gmine_sql.kernels import jit
 from gmine_sql.kernels.arrays import Ints, Ragged, Sets
+from gmine_sql.kernels.threads import Threads
 
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 2e-8
@@ -43,8 +43,7 @@ class Plan:
     counting: str
     batch_size: int | None
     budget: int
-    pool: Executor
-    threads: int
+    threads: Threads
     record: Callable[[BatchRecord], None]
 
 
@@ -75,7 +74,7 @@ class Counting:
     """The counter of a whole run. It counts in SQL until a handover fits and repays itself."""
 
     def __init__(self, plan: Plan, table: SupportTable) -> None:
-        self._plan, self.table = plan, table
+        self._plan, self.table, self.threads = plan, table, plan.threads
         self._memory: _Recorded | None = None
         self._words = plan.engine.baskets // 64 + 1
         self._bitmap_budget = plan.budget - plan.budget // 8  # The rest is for a slab of rows.
@@ -145,7 +144,6 @@ class Counting:
             plan.lifts,
             len(plan.bounds),
             self._bitmap_budget,
-            plan.pool,
             plan.threads,
         )
         plan.record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))

@@ -24,9 +24,10 @@ class Ragged(NamedTuple):
 
     @classmethod
     def from_pairs(cls, keys: NDArray[np.integer], values: NDArray[np.integer], size: int) -> Self:
-        """Group values under their keys, which lie in `range(size)`."""
-        order = np.argsort(keys, kind="stable")
-        return cls(offsets(np.bincount(keys, minlength=size)), values[order].astype(np.int32))
+        """Group values under their keys, which lie in `range(size)`: sorted, and each once."""
+        pairs = np.sort(keys.astype(np.int64) << 32 | values)
+        pairs = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])
+        return cls(offsets(np.bincount(pairs >> 32, minlength=size)), pairs.astype(np.int32))
 
     def of(self, key: int) -> Items:
         return self.values[self.starts[key] : self.starts[key + 1]]

@@ -74,4 +74,39 @@ def settle(
         sort_by_count(kept_items, kept_counts, marks[SPLIT, node], kept)
         marks[PERFECT, node], marks[STOP, node] = kept - perfect, kept
         marks[DOMINATED, node], marks[DROPPED, node] = dominated, dropped
-    return kept_items[:kept].copy(), kept_counts[:kept].copy(), marks
+    return kept_items[:kept], kept_counts[:kept], marks
+
+
+@kernel
+def open_items(
+    floor: Ints,
+    start: Ints,
+    stop: Ints,
+    items: Items,
+    counts: Ints,
+    level: int,
+    depth: Ints,
+    parents: Ragged,
+) -> tuple[Ints, Items, Ints]:
+    """Each node's items on one level that have no parent known to be below the node's floor.
+
+    Returns their places in `counts`, the items, and where each node's start, with the end last.
+    """
+    places, opened = np.empty(len(counts), np.int64), np.empty(len(counts), np.int32)
+    bounds = np.zeros(len(floor) + 1, np.int64)
+    failed = np.full(len(depth), -1)
+    found = first = 0
+    for node in range(len(floor)):
+        shift = first - start[node]
+        for at in range(start[node], stop[node]):
+            failed[items[at]] = node if counts[at + shift] < floor[node] else -1
+        for at in range(start[node], stop[node]):
+            item = items[at]
+            if depth[item] == level:
+                is_open = True
+                for edge in range(parents.starts[item], parents.starts[item + 1]):
+                    is_open &= failed[parents.values[edge]] != node
+                places[found], opened[found] = at + shift, item
+                found += is_open
+        bounds[node + 1], first = found, stop[node] + shift
+    return places[:found], opened[:found], bounds

@@ -14,6 +14,7 @@ from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.phdb import walk
+from gmine_sql.search.top_down import count_top_down
 
 Report = Callable[[Nodes, Items], None]
 """Takes nodes whose head is put forward, and for each a g-item that shows it false, or 0."""
@@ -57,18 +58,18 @@ class ClassificationTree:
             self._report(roots, np.zeros(len(roots), np.int32))
         walk(self._job, self._expand(roots, counts, counter), counter, self._visit)
 
-    def _visit(self, nodes: Nodes, counter: TreeCounter) -> Nodes:
+    def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
         nodes = self._limits.narrow(within_reach(self._job, nodes))
         if self._job.min_count > nodes.floor.min(initial=self._job.min_count):  # top_k raises it.
             nodes = replace(nodes, floor=np.maximum(nodes.floor, self._job.min_count))
-        return self._expand(nodes, counter.count(nodes.batch), counter)
+        return self._expand(nodes, count_top_down(nodes, self._job.taxonomy, counter), counter)
 
-    def _expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> Nodes:
+    def _expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
         # Pruning Technique 2: a g-item that is infrequent under the head leaves the tail.
-        settled = nodes.settle(counts, self._job.taxonomy)
+        settled = nodes.settle(counts, self._job.taxonomy, self._job.counting.threads)
         self._job.fired(self._technique_2, settled.dropped)
         if self._form == "frequent":
-            return self._expand_frequent(settled)
+            return [self._expand_frequent(settled)]
 
         # A skipped g-item with the head's own support extends every g-itemset of the subtree.
         room = self._limits.room(settled.nodes)
@@ -78,14 +79,13 @@ class ClassificationTree:
         self._put_forward(nodes, settled.counts, live)
 
         fertile = live & (nodes.depth < self._limits.max_depth)
-        parts = []
+        children = []
         if self._form == "maximal":
             likely = fertile & (room >= 0) & (nodes.tail_size > 2) & (settled.dropped == 0)
             rows, whole = self._look_ahead(nodes, np.flatnonzero(likely), counter)
             fertile[rows] = False
-            parts = [whole] if len(whole) else []
-        children = self._children(nodes, settled.counts, fertile)
-        return Nodes.concatenate([*parts, children] if len(children) or not parts else parts)
+            children.append(whole)
+        return [*children, self._children(nodes, settled.counts, fertile)]
 
     def _expand_frequent(self, settled: Settled) -> Nodes:
         """Every child is a result, and nothing needs its skipped g-items."""

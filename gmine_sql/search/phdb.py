@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from gmine_sql.kernels.arrays import Floats
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
 
-Visit = Callable[[Nodes, TreeCounter], Nodes]
+Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
 
-def walk(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> None:
+def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time."""
     frontier = Frontier(job)
     frontier.push(nodes)
@@ -23,7 +24,7 @@ def walk(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> None:
         batch = frontier.take(counter.capacity)
         left = np.ones(len(batch), np.bool_)
         for rows, faster in counter.hand_over(batch.heads):
-            walk(job, batch[rows], faster, visit)
+            walk(job, [batch[rows]], faster, visit)
             left[rows] = False
             del faster  # Free these baskets before the next ones arrive.
         if left.any():
@@ -44,18 +45,19 @@ class Frontier:
         self._random = np.random.default_rng(0)
         self.levels: dict[int, deque[Nodes]] = {}
 
-    def push(self, nodes: Nodes) -> None:
-        self._job.waiting += len(nodes)
-        cuts = [0, *(np.flatnonzero(np.diff(nodes.depth)) + 1).tolist(), len(nodes)]
-        for first, last in zip(cuts, cuts[1:] if len(nodes) else []):
-            self.levels.setdefault(int(nodes.depth[first]), deque()).append(nodes[first:last])
+    def push(self, parts: list[Nodes]) -> None:
+        for nodes in filter(len, parts):
+            self._job.waiting += len(nodes)
+            cuts = np.flatnonzero(nodes.depth[1:] != nodes.depth[:-1]) + 1
+            for first, last in pairwise([0, *cuts.tolist(), len(nodes)]):
+                self.levels.setdefault(int(nodes.depth[first]), deque()).append(nodes[first:last])
 
     def take(self, capacity: int) -> Nodes:
         """The next batch: up to `batch_size` nodes that ask for about `capacity` counts."""
         batch_size, sigma = self._job.phdb
         parts: list[Nodes] = []
         room, counts = batch_size or capacity, capacity
-        while self.levels and room > 0 and counts > capacity // 8:
+        while self.levels and room > 0 and counts > capacity // 2:
             depths = sorted(self.levels)
             draws = self._random.multinomial(room, level_weights(len(depths), sigma))
             allowance = counts / room
@@ -70,7 +72,7 @@ class Frontier:
     def _leftmost(self, depth: int, most: int, capacity: int) -> Nodes:
         level = self.levels[depth]
         nodes = level.popleft()
-        taken = next(pieces(nodes[:most].batch.sizes, capacity)).stop
+        taken = next(pieces(nodes[: min(most, capacity // 4 + 1)].batch.sizes, capacity)).stop
         if taken < len(nodes):
             level.appendleft(nodes[taken:])
         elif not level:

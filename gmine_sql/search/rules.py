@@ -22,6 +22,7 @@ from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.phdb import walk
+from gmine_sql.search.top_down import count_top_down
 
 PRUNINGS = ("minconf_pruning", "maxconf_pruning", "minconf_pruning", "implication_pruning")
 """What the prunings of MFGI_class are called above an antecedent."""
@@ -63,7 +64,7 @@ class RuleTree:
         counts = job.counting.count(Batch(packed(heads), zeros, zeros + len(job.items), job.items))
         return job.items[(counts.reshape(len(heads), len(job.items)) >= job.min_count).any(axis=0)]
 
-    def visit(self, nodes: Nodes, counter: TreeCounter) -> Nodes:
+    def visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
         """Implication pruning: leave out antecedents whose every rule a simpler one implies."""
         nodes = within_reach(self._job, nodes)
         antecedents = self._job.taxonomy.most_specific(nodes.heads)
@@ -72,7 +73,7 @@ class RuleTree:
         implied = (simpler == nodes.support) | (self._job.min_count / simpler >= self._confidence)
         self._job.fired("implication_pruning", implied)
         nodes = nodes[~implied]
-        return self.expand(nodes, counter.count(nodes.batch), steps[~implied], counter)
+        return self.expand(nodes, count_top_down(nodes, self._job.taxonomy, counter), steps[~implied], counter)
 
     def steps(self, antecedents: Sets) -> Floats:
         """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
@@ -86,9 +87,9 @@ class RuleTree:
             counts[rows[valid], columns[valid]] = job.counting.supports(smaller[valid])
         return counts
 
-    def expand(self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter) -> Nodes:
+    def expand(self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter) -> list[Nodes]:
         job = self._job
-        settled = nodes.settle(counts, job.taxonomy)
+        settled = nodes.settle(counts, job.taxonomy, job.counting.threads)
         nodes, antecedents = settled.nodes, job.taxonomy.most_specific(nodes.heads)
         live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents)
         self._find_consequents(settled, live & valid, antecedents, steps, counter)
@@ -100,7 +101,7 @@ class RuleTree:
         needless = all_strong[parent] | (pivot >= settled.perfect[parent])
         needless &= valid[parent] & self._movable[nodes.items[pivot]]
         job.fired("minconf_pruning", needless)
-        return nodes.children(settled.counts, parent[~needless], pivot[~needless])
+        return [nodes.children(settled.counts, parent[~needless], pivot[~needless])]
 
     def _can_satisfy(self, nodes: Nodes) -> Mask:
         """Which subtrees still have within reach what `containing` and `consequent` ask for."""

@@ -34,19 +34,16 @@ def survey(session: Session, min_count: int) -> Survey:
     query = session.sql("catalog.bounds", min_count=min_count)
     found = session.execute(query).fetchnumpy()
     ids = np.asarray(found["item_id"])
-    plausible = session.view("plausible", {"item_id": ids})
-    pairs = session.execute(session.sql("catalog.lifts", plausible=plausible)).fetchnumpy()
-    below, above, distance = (
-        np.asarray(pairs[name]) for name in ("item_id", "ancestor_id", "distance")
-    )
+    below, above, distance, longest = lineage_of(session, ids).values()
 
-    # A g-item has more ancestors than any of its ancestors, so this numbers descendants first.
-    ancestors_by_id = np.bincount(below, minlength=1)
-    order = np.argsort(-ancestors_by_id[ids], kind="stable")
-    number = np.zeros(len(ancestors_by_id), np.int32)
+    # The longest path to a root is longer than that of any ancestor: this numbers descendants first.
+    size = session.value("catalog.ids")
+    level, number = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    number[ids] = 1
+    inner = np.flatnonzero((number[below] > 0) & (longest > 0))
+    np.maximum.at(level, below[inner], longest[inner])
+    order = np.argsort(-level[ids], kind="stable")
     number[ids[order]] = np.arange(1, len(ids) + 1)
-    inner = np.flatnonzero((number[below] > 0) & (distance > 0))
-    inner = inner[np.argsort(number[above[inner]])]
 
     def relation(rows: Ints) -> Ragged:
         return Ragged.from_pairs(number[below[rows]], number[above[rows]], len(ids) + 1)
@@ -56,7 +53,7 @@ def survey(session: Session, min_count: int) -> Survey:
         name_order=np.append(-1, order),
         bounds=np.append(0, np.asarray(found["bound"])[order]),
         taxonomy=Taxonomy(relation(inner), relation(inner[distance[inner] == 1])),
-        lifts=Ragged.from_pairs(below, number[above], session.value("catalog.ids")),
+        lifts=Ragged.from_pairs(below, number[above], size),
         query=query,
     )
 
@@ -89,10 +86,8 @@ def on_levels(session: Session, levels: Sequence[str]) -> list[int]:
     return [item_id for (item_id,) in session.rows("catalog.on_levels", {"levels": list(levels)})]
 
 
-def items_under(session: Session, ids: list[int]) -> dict[str, Items]:
-    """Columns (item_id, ancestor_id) for all that is at or under these items."""
-    query = session.sql(
-        "catalog.lifts", plausible=session.view("plausible", {"item_id": np.array(ids)})
-    )
-    pairs = session.execute(query).fetchnumpy()
-    return {name: np.asarray(pairs[name]) for name in ("item_id", "ancestor_id")}
+def lineage_of(session: Session, ids: Items) -> dict[str, Items]:
+    """The columns of `lineage` for all that is at or under these items."""
+    ancestors = session.view("ancestors", {"item_id": ids})
+    found = session.execute(session.sql("catalog.lineage", ancestors=ancestors)).fetchnumpy()
+    return {name: np.asarray(column) for name, column in found.items()}

@@ -12,7 +12,7 @@ from gmine_sql.store.session import Session
 from gmine_sql.store.streams import ArrowStream
 
 BYTES_PER_ROW = 32
-MAX_ROWS_PER_SLAB = 1 << 22
+MAX_ROWS_PER_SLAB = 1 << 20
 
 
 class DuckDbEngine:
