@@ -43,7 +43,11 @@ class Extended(NamedTuple):
 
     def codes_of(self):
         """For each name, its code and those of its ancestors."""
-        return dict(self.connection.execute(f"{LINEAGE}; SELECT item, list(ancestor) FROM lineage GROUP BY item").fetchall())
+        return dict(
+            self.connection.execute(
+                f"{LINEAGE}; SELECT item, list(ancestor) FROM lineage GROUP BY item"
+            ).fetchall()
+        )
 
 
 def extend(folder):

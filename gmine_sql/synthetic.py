@@ -88,9 +88,7 @@ class _Forest:
     high: Floats
 
 
-def _level_sizes(
-    items: int, levels: int | None, roots: int, fanout: float | None
-) -> list[int]:
+def _level_sizes(items: int, levels: int | None, roots: int, fanout: float | None) -> list[int]:
     """From the products up to the roots."""
     if fanout is not None and (levels is not None or not fanout > 1):
         raise OptionError(f"fanout must be above 1, and does not go with levels; got {fanout!r}.")

@@ -39,8 +39,8 @@ class Batch:
     def nodes(self, rows: slice | Ints | Mask) -> "Batch":
         return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)
 
-    def only(self, wanted: Mask) -> "Batch":
-        """The batch that asks for just the wanted places of this one's answer."""
+    def only(self, wanted: Ints) -> "Batch":
+        """The batch that asks for just these places, in rising order, of this one's answer."""
         node, position = spread(self.start, self.stop)
         sizes = np.bincount(node[wanted], minlength=len(self))
         bounds = offsets(sizes)
@@ -60,6 +60,10 @@ class Counter(Protocol):
 
 class TreeCounter(Counter, Protocol):
     """A counter that can pass filtered subtrees on to a faster one."""
+
+    @property
+    def concurrent(self) -> bool:
+        """Whether counting is so quick that threads should each walk a part of the batch."""
 
     def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, "TreeCounter"]]:
         """Rows of `heads`, each lot with a counter for them and for all supersets of them."""

@@ -15,8 +15,10 @@ from gmine_sql.count.sql import SqlCounter
 from gmine_sql.count.table import SupportTable
 from gmine_sql.kernels import jit
 from gmine_sql.kernels.arrays import Ints, Ragged, Sets
-from gmine_sql.kernels.threads import Threads
+from gmine_sql.kernels.threads import Threads, in_order
 
+WORDS_WORTH_A_LOOKUP = 4096
+"""With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 2e-8
 
@@ -50,6 +52,8 @@ class Plan:
 class _Recorded:
     """A counter that keeps to the batch size, and records every batch."""
 
+    concurrent = False
+
     def __init__(self, counter: Counter, plan: Plan, query: str | None) -> None:
         self._counter, self._plan, self._query = counter, plan, query
         self.capacity = counter.capacity
@@ -61,7 +65,7 @@ class _Recorded:
             answers.append(self._counter.count(batch.nodes(rows)))
             seconds = time.perf_counter() - started
             place = "sql" if self._query else "memory"
-            self._plan.record(
+            in_order(self._plan.record)(
                 BatchRecord(place, rows.stop - rows.start, len(answers[-1]), seconds, self._query)
             )
         return answers[-1] if len(answers) <= 2 else np.concatenate(answers)
@@ -87,8 +91,12 @@ class Counting:
     def capacity(self) -> int:
         return (self._memory or self._sql).capacity
 
+    @property
+    def concurrent(self) -> bool:
+        return self._memory is not None and self._words < WORDS_WORTH_A_LOOKUP
+
     def count(self, batch: Batch) -> Ints:
-        if self._memory:
+        if self._memory and self.concurrent:
             return self._memory.count(batch)
         return self.table.count(batch, self._count_new)
 

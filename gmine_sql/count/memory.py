@@ -1,5 +1,6 @@
 """The memory counter (§5.6): baskets as bitmaps, counted with vector instructions on all cores."""
 
+import threading
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,7 +14,7 @@ from gmine_sql.kernels.threads import Threads
 
 TILE_WORDS = 256
 WORDS_PER_BATCH = 1 << 33
-COUNTS_PER_BATCH = 1 << 18
+COUNTS_PER_THREAD = 1 << 18
 SECONDS_PER_WORD = 5e-11
 WORDS_PER_TALLY = 16
 """About how many words are counted in the time that tallying one item of one basket takes."""
@@ -23,7 +24,13 @@ class MemoryCounter:
     """Holds one bitmap for each of `items` g-items, over at most `baskets` baskets."""
 
     def __init__(
-        self, slabs: Iterable[Rows], baskets: int, lifts: Ragged, items: int, budget: int, threads: Threads
+        self,
+        slabs: Iterable[Rows],
+        baskets: int,
+        lifts: Ragged,
+        items: int,
+        budget: int,
+        threads: Threads,
     ) -> None:
         tiles = -(-baskets // (64 * TILE_WORDS))
         tile_words = -(-baskets // (64 * LINE * tiles)) * LINE
@@ -32,7 +39,8 @@ class MemoryCounter:
         self._words, self._threads = tiles * tile_words, threads
         self._spare = budget - self._bitmaps.nbytes
         self._held: Ragged | None = None
-        self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
+        self._forgone, self._listing = 0.0, threading.Lock()
+        self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_THREAD * threads.count)
 
         # One slab's bits are set while the next is fetched.
         self._baskets, setting = 0, threads.submit(self._bitmaps.fill, 0)
@@ -59,7 +67,9 @@ class MemoryCounter:
                 nodes = nodes[~sparse[rows]]
             kernels.count_filtered(*known, nodes, self._spare // self._threads.count)
 
-        self._threads.share(count_nodes, asked.answer, (self._words + 64) * SECONDS_PER_WORD, each=2)
+        self._threads.share(
+            count_nodes, asked.answer, (self._words + 64) * SECONDS_PER_WORD, each=2
+        )
         return asked.counts
 
     def _sparse_pairs(self, batch: Batch) -> Mask | None:
@@ -71,13 +81,14 @@ class MemoryCounter:
         per_basket = 2 * entries / max(self._baskets, 1) + 4  # Long baskets are met more often.
         tallies = self._singles[batch.heads[:, 0]] * per_basket + self._words
         saved = (batch.sizes * self._words - WORDS_PER_TALLY * tallies) * lone
-        if self._held is None:
-            size = 12 * entries + 8 * 64 * self._words
-            if size > self._spare or saved[saved > 0].sum() < 8 * WORDS_PER_TALLY * entries:
-                return None
-            self._held = Ragged(*kernels.list_baskets(self._bitmaps, self._singles))
-            self._spare -= size
-        return np.asarray(saved > 0)
+        size = 12 * entries + 8 * 64 * self._words
+        with self._listing:
+            self._forgone += saved[saved > 0].sum()
+            repays = self._forgone > 4 * WORDS_PER_TALLY * entries
+            if self._held is None and repays and size <= self._spare:
+                self._held = Ragged(*kernels.list_baskets(self._bitmaps, self._singles))
+                self._spare -= size
+        return None if self._held is None else np.asarray(saved > 0)
 
 
 def _asked(batch: Batch) -> kernels.Asked:

@@ -1,22 +1,29 @@
 """Counts that a run has already made, by g-itemset."""
 
+import threading
 from collections.abc import Callable
 
 import numpy as np
 
 from gmine_sql.count.batch import Batch
-from gmine_sql.kernels.arrays import Ints, Mask, Sets
-from gmine_sql.kernels.table import CLAIMED, FREE, claim, fingerprints
+from gmine_sql.kernels.arrays import Ints, Sets
+from gmine_sql.kernels.table import CLAIMED, FREE, claim, fingerprints, look_up
 from gmine_sql.model.taxonomy import Taxonomy
+
+Count = Callable[[Batch], Ints]
 
 
 class SupportTable:
-    """A growing hash table from fingerprints to counts. `kernels.table` gives the layout."""
+    """A growing hash table from fingerprints to counts. `kernels.table` gives the layout.
+
+    Any number of threads may read it while one adds to it.
+    """
 
     def __init__(self, taxonomy: Taxonomy, baskets: int, budget: int) -> None:
         self.codes = np.random.default_rng(0).integers(-(2**63), 2**63, (taxonomy.size, 2))
         self.codes[0] = 0
         self._ancestors, self._baskets, self._budget = taxonomy.ancestors, baskets, budget
+        self._adding = threading.Lock()
         self._clear()
 
     def fingerprints(self, sets: Sets) -> Ints:
@@ -24,16 +31,16 @@ class SupportTable:
         zeros = np.zeros(len(sets), np.int64)
         return self._of(Batch(np.ascontiguousarray(sets), zeros, zeros + 1, np.zeros(1, np.int32)))
 
-    def count(self, batch: Batch, count: Callable[[Batch], Ints]) -> Ints:
+    def count(self, batch: Batch, count: Count) -> Ints:
         """Answer a batch, asking `count` once for each g-itemset that is new."""
         return self._answer(self._of(batch), lambda new: count(batch.only(new)))
 
-    def supports(self, sets: Sets, count: Callable[[Batch], Ints]) -> Ints:
+    def supports(self, sets: Sets, count: Count) -> Ints:
         """The same for whole sets, which may be empty."""
         return self._answer(self.fingerprints(sets), lambda new: count(Batch.of_sets(sets[new])))
 
     def put(self, prints: Ints, counts: Ints) -> None:
-        self._answer(prints, lambda new: counts[new])
+        self._add(prints, lambda new: counts[new])
 
     def remember(self, sets: Sets, counts: Ints) -> None:
         if not self._full:
@@ -53,14 +60,25 @@ class SupportTable:
             batch.heads, batch.start, batch.stop, batch.items, self._ancestors, self.codes
         )
 
-    def _answer(self, prints: Ints, find: Callable[[Mask], Ints]) -> Ints:
-        self._reserve(len(prints))
-        places, new = claim(self.slots, prints)
-        counts = self.slots[0][:, 2]
-        if new.any():
-            self._used += int(np.count_nonzero(new))
-            counts[places[new]] = find(new)
-        return counts[places]
+    def _answer(self, prints: Ints, find: Callable[[Ints], Ints]) -> Ints:
+        counts = look_up(self.slots, prints)
+        unknown = np.flatnonzero(counts < 0)
+        if len(unknown):
+            counts[unknown] = self._add(
+                prints.take(unknown, axis=0), lambda new: find(unknown[new])
+            )
+        return counts
+
+    def _add(self, prints: Ints, find: Callable[[Ints], Ints]) -> Ints:
+        """The counts of some fingerprints. `find` gives those of the rows that are new."""
+        with self._adding:
+            self._reserve(len(prints))
+            places, new = claim(self.slots, prints)
+            counts = self.slots[0][:, 2]
+            if len(new):
+                self._used += len(new)
+                counts[places[new]] = find(new)
+            return counts[places]
 
     def _clear(self) -> None:
         self.slots, self._used = _free_slots(1024), 0
@@ -68,10 +86,11 @@ class SupportTable:
 
     def _reserve(self, more: int) -> None:
         old = self.slots[0]
-        if 3 * (self._used + more) > 2 * len(old):
-            old = old[old[:, 2] > CLAIMED]
-            self.slots, self._used = _free_slots(1 << (3 * (len(old) + more)).bit_length()), 0
-            self.put(old[:, :2].copy(), old[:, 2])
+        if 2 * (self._used + more) > len(old):
+            old = old.take(np.flatnonzero(old[:, 2] > CLAIMED), axis=0)
+            larger = _free_slots(1 << (2 * (len(old) + more)).bit_length())
+            larger[0][claim(larger, old[:, :2].copy())[0], 2] = old[:, 2]
+            self.slots = larger
 
 
 def _free_slots(size: int) -> tuple[Ints]:

@@ -81,7 +81,9 @@ def count_bits(bitmaps: Bitmaps, row_of: Items, asked: Asked, nodes: Ints) -> No
             shift, last = answer[node] - start[node], node
             for at in range(start[node], stop[node]):
                 item = (tile * rows + row_of[items[at]]) * stride
-                counts[at + shift] += common_bits(filters, depth * words, bitmaps, item, words // LINE)
+                counts[at + shift] += common_bits(
+                    filters, depth * words, bitmaps, item, words // LINE
+                )
 
 
 @compiled
@@ -114,7 +116,9 @@ def pack(bitmaps: Bitmaps, baskets: Ints, items: Items) -> Bitmaps:
         for word in range(words):
             bits, first = 0, np.uint64(word * 64)
             for bit in range(np.uint64(max(min(64, len(baskets) - word * 64), 0))):
-                bits |= (own[places[first + bit]] >> (baskets[first + bit] & 63) & 1) << np.int64(bit)
+                bits |= (own[places[first + bit]] >> (baskets[first + bit] & 63) & 1) << np.int64(
+                    bit
+                )
             packed[0, row, word] = bits
     return packed
 

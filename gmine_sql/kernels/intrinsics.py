@@ -29,12 +29,16 @@ def common_bits(_typing: Any, one: Any, _at: Any, other: Any, _from: Any, _lines
 
         def call(name: str, result: Any, argument: Any) -> Any:
             kind = ir.FunctionType(result, [vector])
-            function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LINE}i64")
+            function = cgutils.get_or_insert_function(
+                builder.module, kind, f"llvm.{name}.v{LINE}i64"
+            )
             return builder.call(function, [argument])
 
         def lines(index: int) -> Any:
             array = context.make_array(signature.args[index])(context, builder, values[index])
-            return builder.bitcast(builder.gep(array.data, [values[index + 1]]), vector.as_pointer())
+            return builder.bitcast(
+                builder.gep(array.data, [values[index + 1]]), vector.as_pointer()
+            )
 
         runs, total = (lines(0), lines(2)), cgutils.alloca_once_value(builder, vector(None))
         with cgutils.for_range(builder, values[4]) as loop:

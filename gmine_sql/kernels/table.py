@@ -7,34 +7,47 @@ free while its count is FREE. Two sets share a fingerprint with probability 2^-1
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
 
 FREE, CLAIMED = -2, -1
 
 
 @helper
-def slot_of(slots: Ints, low: int, high: int) -> int:
-    """The slot that holds a fingerprint, or the free one where it belongs."""
-    last = len(slots) - 1
-    slot = low & last
-    while slots[slot, 2] != FREE and (slots[slot, 0] != low or slots[slot, 1] != high):
-        slot = (slot + 1) & last
-    return slot
+def probe(slots: Ints, low: int, high: int) -> tuple[int, int]:
+    """The slot that holds a fingerprint, or the free one where it belongs; and the slot's count.
+
+    The count is read first and once, since another thread may be filling that slot.
+    """
+    slot = low & (len(slots) - 1)
+    while True:
+        count = slots[slot, 2]
+        if count == FREE or (slots[slot, 0] == low and slots[slot, 1] == high):
+            return slot, count
+        slot = (slot + 1) & (len(slots) - 1)
 
 
 @kernel
-def claim(table: tuple[Ints], prints: Ints) -> tuple[Ints, Mask]:
-    """Give every fingerprint a slot. Returns the slots, and which fingerprints were new."""
-    slots = table[0]
-    places = np.empty(len(prints), np.int64)
-    new = np.zeros(len(prints), np.bool_)
+def look_up(table: tuple[Ints], prints: Ints) -> Ints:
+    """The count of each fingerprint, or a negative number where it is not known."""
+    slots, counts = table[0], np.empty(len(prints), np.int64)
     for i in range(len(prints)):
-        slot = places[i] = slot_of(slots, prints[i, 0], prints[i, 1])
-        if slots[slot, 2] == FREE:
+        counts[i] = probe(slots, prints[i, 0], prints[i, 1])[1]
+    return counts
+
+
+@kernel
+def claim(table: tuple[Ints], prints: Ints) -> tuple[Ints, Ints]:
+    """Give every fingerprint a slot. Returns the slots, and the rows that took a free one."""
+    slots, places, new = table[0], np.empty(len(prints), np.int64), np.empty(len(prints), np.int64)
+    taken = 0
+    for i in range(len(prints)):
+        slot, count = probe(slots, prints[i, 0], prints[i, 1])
+        places[i] = slot
+        if count == FREE:
             slots[slot, 0], slots[slot, 1], slots[slot, 2] = prints[i, 0], prints[i, 1], CLAIMED
-            new[i] = True
-    return places, new
+            new[taken], taken = i, taken + 1
+    return places, new[:taken]
 
 
 @kernel
@@ -79,8 +92,8 @@ def lack_a_subset(table: tuple[Ints], sets: Sets, prints: Ints, codes: Ints) -> 
     for row in range(len(sets)):
         for column in range(sets.shape[1] - 2):
             item = sets[row, column]
-            slot = slot_of(slots, prints[row, 0] ^ codes[item, 0], prints[row, 1] ^ codes[item, 1])
-            if slots[slot, 2] == FREE:
+            low, high = prints[row, 0] ^ codes[item, 0], prints[row, 1] ^ codes[item, 1]
+            if probe(slots, low, high)[1] == FREE:
                 lacking[row] = True
                 break
     return lacking
@@ -107,93 +120,8 @@ def lack_a_parent(
                 if members_below[parent] == 1 and not lacking[row]:
                     low = prints[row, 0] ^ codes[item, 0] ^ codes[parent, 0]
                     high = prints[row, 1] ^ codes[item, 1] ^ codes[parent, 1]
-                    lacking[row] = slots[slot_of(slots, low, high), 2] == FREE
+                    lacking[row] = probe(slots, low, high)[1] == FREE
         for item in sets[row]:
             for at in range(ancestors.starts[item], ancestors.starts[item + 1]):
                 members_below[ancestors.values[at]] = 0
     return lacking
-
-
-@kernel
-def best_simpler_confidence(
-    table: tuple[Ints],
-    free: Sets,
-    consequent: Sets,
-    shared: Sets,
-    left: Ints,
-    both: Ints,
-    consequent_count: Ints,
-    best: Floats,
-    ancestors: Ragged,
-    codes: Ints,
-    wanted: Sets,
-) -> tuple[Mask, int]:
-    """Raise `best` to the highest confidence among antecedents that lack some `free` g-items.
-
-    A row of `free` lists, descendants first, what the antecedent contains and the consequent does
-    not; `shared` lists what both do. `left` and `both` are the fingerprints of the antecedent and
-    of the whole rule. The walk removes g-items in the row's order, each only after its descendants,
-    so it meets each simpler antecedent once. Sets that the table lacks are written to `wanted`.
-    Returns which rules are done, and how many sets are wanted.
-    """
-    slots, width = table[0], free.shape[1]
-    done = np.zeros(len(free), np.bool_)
-    below = np.zeros(len(codes), np.int64)
-    removed = np.zeros(width + 1, np.bool_)
-    path = np.zeros(width + 1, np.int64)
-    asked = 0
-    for row in range(len(free)):
-        if asked + 2 > len(wanted):
-            break
-        size = 0
-        while size < width and free[row, size] != 0:
-            for at in range(
-                ancestors.starts[free[row, size]], ancestors.starts[free[row, size] + 1]
-            ):
-                below[ancestors.values[at]] += 1
-            size += 1
-        done[row] = True
-        low = high = depth = column = 0
-        while depth > 0 or column < size:
-            entering = column < size
-            if entering and below[free[row, column]] > 0:
-                column += 1
-                continue
-            if not entering:
-                depth -= 1
-                column = path[depth]
-            item = free[row, column]
-            removed[column] = entering
-            low, high = low ^ codes[item, 0], high ^ codes[item, 1]
-            for at in range(ancestors.starts[item], ancestors.starts[item + 1]):
-                below[ancestors.values[at]] += -1 if entering else 1
-            if entering:
-                path[depth] = column
-                depth += 1
-                under = slots[slot_of(slots, left[row, 0] ^ low, left[row, 1] ^ high), 2]
-                if under >= 0 and consequent_count[row] <= best[row] * under:
-                    column = size  # No antecedent simpler than this one can do better.
-                    continue
-                over = slots[slot_of(slots, both[row, 0] ^ low, both[row, 1] ^ high), 2]
-                if under >= 0 and over >= 0:
-                    best[row] = max(best[row], over / under)
-                elif asked + 2 <= len(wanted):
-                    done[row] = False
-                    for side in range(2):
-                        if (over if side else under) < 0:
-                            rest = consequent if side else shared
-                            for at in range(wanted.shape[1]):
-                                wanted[asked, at] = 0
-                            for at in range(size):
-                                wanted[asked, at] = 0 if removed[at] else free[row, at]
-                            for at in range(rest.shape[1]):
-                                wanted[asked, width + at] = rest[row, at]
-                            asked += 1
-                else:
-                    done[row] = False
-            column += 1
-        for column in range(size):
-            item = free[row, column]
-            for at in range(ancestors.starts[item], ancestors.starts[item + 1]):
-                below[ancestors.values[at]] = 0
-    return done, asked

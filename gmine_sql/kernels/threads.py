@@ -1,18 +1,48 @@
 """Shares a batch's work among cores. Compiled kernels let go of the interpreter's lock."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints
 
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
-LEAST_SECONDS = 1e-4
+LEAST_SECONDS = 3e-4
 """Less work than this is not worth waking a thread for."""
+
+
+class _Task(threading.local):
+    put_off: list[Callable[[], object]] | None = None
+    """What the task that this thread is running leaves for the caller."""
+
+
+_task = _Task()
+
+
+def in_task() -> bool:
+    return _task.put_off is not None
+
+
+def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]:
+    """Calls from a task wait until its batch is done, and then run on the caller's thread.
+
+    So results, logs and callbacks come one at a time, and in the same order in every run.
+    """
+
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        if _task.put_off is None:
+            function(*arguments, **keywords)
+        else:
+            _task.put_off.append(partial(function, *arguments, **keywords))
+
+    return call
 
 
 class Threads(ThreadPoolExecutor):
@@ -28,8 +58,21 @@ class Threads(ThreadPoolExecutor):
         Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
         """
         tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), self.count * each)
-        if tasks < 2 or self.count < 2:
+        if tasks < 2 or self.count < 2 or in_task():
             return [task(slice(0, len(bounds) - 1))]
+
+        def run(rows: slice) -> tuple[Result, list[Callable[[], object]]]:
+            _task.put_off = put_off = []
+            try:
+                return task(rows), put_off
+            finally:
+                _task.put_off = None
+
         cuts = np.searchsorted(bounds, np.arange(1, tasks) * bounds[-1] // tasks).tolist()
-        slices = [slice(*ends) for ends in pairwise(sorted({0, *cuts, len(bounds) - 1}))]
-        return list(self.map(task, slices))
+        done = list(
+            self.map(run, [slice(*ends) for ends in pairwise(sorted({0, *cuts, len(bounds) - 1}))])
+        )
+        for _, put_off in done:
+            for call in put_off:
+                call()
+        return [result for result, _ in done]

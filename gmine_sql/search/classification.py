@@ -7,6 +7,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, spread
+from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.model.patterns import Itemsets
 from gmine_sql.model.sets import packed
@@ -24,10 +25,12 @@ def mfgi_class(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     """Find the maximal, closed or frequent g-itemsets that satisfy the job's constraints."""
 
     def report(nodes: Nodes, witness: Items) -> None:
-        sets = job.taxonomy.most_specific(nodes.heads)
+        sets = packed(job.taxonomy.most_specific(nodes.heads))
         keep = job.constraints.admits(job.taxonomy, sets) & (form == "maximal" or witness == 0)
         rows = slice(None) if keep.all() else keep
-        add(Itemsets(sets[rows], nodes.support[rows], witness[rows] if form == "maximal" else None))
+        in_order(add)(
+            Itemsets(sets[rows], nodes.support[rows], witness[rows] if form == "maximal" else None)
+        )
 
     head = job.head_of(job.constraints.containing)
     if head is not None:
@@ -66,7 +69,7 @@ class ClassificationTree:
 
     def _expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
         # Pruning Technique 2: a g-item that is infrequent under the head leaves the tail.
-        settled = nodes.settle(counts, self._job.taxonomy, self._job.counting.threads)
+        settled = nodes.settle(counts, self._job.taxonomy)
         self._job.fired(self._technique_2, settled.dropped)
         if self._form == "frequent":
             return [self._expand_frequent(settled)]
@@ -127,10 +130,9 @@ class ClassificationTree:
         support = counter.count(Batch.of_sets(whole)) if len(rows) else rows
         frequent = support >= tried.floor
         self._job.fired(self._technique_1, frequent)
-        taken = replace(
-            tried, heads=whole, support=support, depth=tried.depth + 1, stop=tried.split
-        )
-        return rows[frequent], taken[frequent]
+        taken = replace(tried, heads=whole, support=support, stop=tried.split)[frequent]
+        heads = packed(self._job.taxonomy.most_specific(taken.heads))
+        return rows[frequent], replace(taken, heads=heads, depth=taken.depth + 1)
 
     def _put_forward(self, nodes: Nodes, counts: Ints, live: Mask) -> None:
         """Report heads that no tail g-item extends. Online false-positive elimination (§5.4): one

@@ -9,6 +9,7 @@ import numpy as np
 
 from gmine_sql.count.counting import Counting
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets
+from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.model.taxonomy import Taxonomy
@@ -79,4 +80,4 @@ class Job:
         return head if self.counting.supports(head)[0] >= self.min_count else None
 
     def fired(self, pruning: str, times: Mask | Ints) -> None:
-        self.prunings[pruning] += int(times.sum())
+        in_order(self.prunings.update)({pruning: int(times.sum())})

@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, spread
-from gmine_sql.kernels.table import best_simpler_confidence
+from gmine_sql.kernels.improvement import Antecedents, raise_to_best_simpler
+from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.patterns import MeasuredRules, Rules
 from gmine_sql.model.sets import lengths, packed, stacked, united
 from gmine_sql.search.job import Job
 
 RULES_AT_A_TIME = 1 << 15
+SECONDS_PER_RULE = 5e-7
 WANTED_AT_A_TIME = 1 << 16
 
 
@@ -34,10 +36,14 @@ class Measurer:
             rules = Rules(
                 stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals)
             )
-            for first in range(0, self._size, 2 * RULES_AT_A_TIME):
-                lot = Rules._make(field[first : first + 2 * RULES_AT_A_TIME] for field in rules)
-                self._add(measure(self._job, lot))
-        self._waiting, self._size = [], 0
+            self._waiting, self._size, counting = [], 0, self._job.counting
+
+            def measure_rows(rows: slice) -> None:
+                lot = Rules._make(field[rows] for field in rules)
+                in_order(self._add)(measure(self._job, lot))
+
+            seconds = SECONDS_PER_RULE if counting.concurrent else 0
+            counting.threads.share(measure_rows, np.arange(len(rules.counts) + 1), seconds)
 
 
 def measure(job: Job, rules: Rules) -> MeasuredRules:
@@ -71,27 +77,15 @@ def _best_simpler(job: Job, rules: Rules, shared: Sets, free: Sets, totals: Ints
 
     left = table.fingerprints(rules.antecedents)
     both = table.fingerprints(united(rules.antecedents, rules.consequents))
-    width = free.shape[1] + max(shared.shape[1], rules.consequents.shape[1])
-    wanted = np.empty((min(WANTED_AT_A_TIME, 16 * len(best) + 64), width), np.int32)
-    rows = np.flatnonzero(free[:, 0])
+    rows, most = np.flatnonzero(free[:, 0]), min(WANTED_AT_A_TIME, 16 * len(best))
     while len(rows):
-        found = best[rows]
-        done, asked = best_simpler_confidence(
-            table.slots,
-            free[rows],
-            rules.consequents[rows],
-            shared[rows],
-            left[rows],
-            both[rows],
-            totals[rows],
-            found,
-            taxonomy.ancestors,
-            table.codes,
-            wanted,
+        open_rules = Antecedents(left[rows], both[rows], totals[rows], best[rows])
+        done, lacking, wanted = raise_to_best_simpler(
+            table.slots, free[rows], open_rules, taxonomy.parents, table.codes, most
         )
-        best[rows] = found
-        job.counting.supports(wanted[:asked])
-        rows = rows[~done]
+        sides = shared[rows[lacking]], rules.consequents[rows[lacking]]
+        job.counting.supports(stacked([united(wanted, side) for side in sides]))
+        best[rows], rows = open_rules.best, rows[~done]
     return best
 
 

@@ -10,11 +10,9 @@ from gmine_sql.count.batch import Batch
 from gmine_sql.kernels import tree
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
 from gmine_sql.kernels.sets import joined
-from gmine_sql.kernels.threads import Threads
 from gmine_sql.model.sets import lengths, stacked
 from gmine_sql.model.taxonomy import Taxonomy
 
-SECONDS_PER_SETTLED_COUNT = 4e-9
 _BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")
 
 
@@ -81,23 +79,24 @@ class Nodes:
         """The chosen nodes' heads, each with a range of items added."""
         return joined(self.heads, rows, self.items, start, stop)
 
-    def settle(self, counts: Ints, taxonomy: Taxonomy, threads: Threads) -> "Settled":
+    def settle(self, counts: Ints, taxonomy: Taxonomy) -> "Settled":
         """Take in the answer to `batch`: keep the items that reach the floor, and sort the tails."""
-        bounds = offsets(self.stop - self.start)
-
-        def settle_rows(rows: slice) -> tuple[Items, Ints, Ints]:
-            by_node = self.heads, self.support, self.floor, self.start, self.split, self.stop
-            answers = counts[bounds[rows.start] : bounds[rows.stop]]
-            return tree.settle(*(each[rows] for each in by_node), self.items, answers, taxonomy.ancestors)  # type: ignore[call-arg]
-
-        parts = threads.share(settle_rows, bounds, SECONDS_PER_SETTLED_COUNT)
-        for (_, _, marks), before in zip(parts, offsets(np.array([len(p[0]) for p in parts]))):
-            marks[: tree.STOP + 1] += before
-        items, kept, marks = (np.concatenate(arrays, axis=-1) for arrays in zip(*parts))
+        items, kept, marks = tree.settle(
+            self.heads,
+            self.support,
+            self.floor,
+            self.start,
+            self.split,
+            self.stop,
+            self.items,
+            counts,
+            taxonomy.ancestors,
+        )
         start, split, stop = marks[tree.START], marks[tree.SPLIT], marks[tree.STOP]
         nodes = replace(self, start=start, split=split, stop=stop, items=items)
-        dominated, dropped = marks[tree.DOMINATED] > 0, marks[tree.DROPPED]
-        return Settled(nodes, kept, marks[tree.PERFECT], dominated, dropped)
+        return Settled(
+            nodes, kept, marks[tree.PERFECT], marks[tree.DOMINATED] > 0, marks[tree.DROPPED]
+        )
 
     def children(self, counts: Ints, parent: Ints, pivot: Ints) -> "Nodes":
         """Each child adds its pivot, a position in the parent's tail, and skips what precedes it.

@@ -7,28 +7,45 @@ from itertools import pairwise
 import numpy as np
 
 from gmine_sql.count.batch import TreeCounter, pieces
-from gmine_sql.kernels.arrays import Floats
-from gmine_sql.search.job import Job
+from gmine_sql.kernels.arrays import Floats, offsets
+from gmine_sql.kernels.threads import in_task
+from gmine_sql.search.job import Job, Phdb
 from gmine_sql.search.nodes import Nodes
 
 Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
 
+SECONDS_PER_COUNT = 1e-8
+COUNTS_PER_NODE = 16
+"""A node takes about as long as this many of its counts."""
+
+
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time."""
-    frontier = Frontier(job)
+    frontier = Frontier(job.phdb)
     frontier.push(nodes)
     while frontier.levels:
-        job.counting.table.trim()
         batch = frontier.take(counter.capacity)
+        if not in_task():
+            job.counting.table.trim()
+            job.waiting = frontier.size
         left = np.ones(len(batch), np.bool_)
         for rows, faster in counter.hand_over(batch.heads):
             walk(job, [batch[rows]], faster, visit)
             left[rows] = False
             del faster  # Free these baskets before the next ones arrive.
         if left.any():
-            frontier.push(visit(batch[left], counter))
+            for children in _visit_in_parts(job, batch[left], counter, visit):
+                frontier.push(children)
+
+
+def _visit_in_parts(
+    job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit
+) -> list[list[Nodes]]:
+    work = offsets(nodes.batch.sizes + COUNTS_PER_NODE)
+    seconds = SECONDS_PER_COUNT if counter.concurrent else 0
+    return job.counting.threads.share(lambda rows: visit(nodes[rows], counter), work, seconds)
 
 
 def level_weights(levels: int, sigma: float) -> Floats:
@@ -40,24 +57,24 @@ def level_weights(levels: int, sigma: float) -> Floats:
 class Frontier:
     """The live nodes, level by level and from left to right."""
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, phdb: Phdb) -> None:
+        self._phdb, self.size = phdb, 0
         self._random = np.random.default_rng(0)
         self.levels: dict[int, deque[Nodes]] = {}
 
     def push(self, parts: list[Nodes]) -> None:
         for nodes in filter(len, parts):
-            self._job.waiting += len(nodes)
+            self.size += len(nodes)
             cuts = np.flatnonzero(nodes.depth[1:] != nodes.depth[:-1]) + 1
             for first, last in pairwise([0, *cuts.tolist(), len(nodes)]):
                 self.levels.setdefault(int(nodes.depth[first]), deque()).append(nodes[first:last])
 
     def take(self, capacity: int) -> Nodes:
         """The next batch: up to `batch_size` nodes that ask for about `capacity` counts."""
-        batch_size, sigma = self._job.phdb
+        batch_size, sigma = self._phdb
         parts: list[Nodes] = []
         room, counts = batch_size or capacity, capacity
-        while self.levels and room > 0 and counts > capacity // 2:
+        while self.levels and room > 0 and counts > capacity // 4:
             depths = sorted(self.levels)
             draws = self._random.multinomial(room, level_weights(len(depths), sigma))
             allowance = counts / room
@@ -66,7 +83,7 @@ class Frontier:
                     parts.append(self._leftmost(depth, drawn, int(drawn * allowance)))
                     room -= len(parts[-1])
                     counts -= int(parts[-1].batch.sizes.sum())
-        self._job.waiting -= sum(map(len, parts))
+        self.size -= sum(map(len, parts))
         return Nodes.concatenate(parts)
 
     def _leftmost(self, depth: int, most: int, capacity: int) -> Nodes:

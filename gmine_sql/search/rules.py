@@ -13,6 +13,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Sets, spread
+from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import UNLIMITED, contain_all
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
@@ -35,7 +36,7 @@ def egr_class(job: Job, confidence: float, form: str, add: Callable[[Rules], Non
     required = job.head_of(constraints.antecedent | constraints.containing)
     if head is None or required is None:
         return
-    tree = RuleTree(job, confidence, form == "essential", add)
+    tree = RuleTree(job, confidence, form == "essential", in_order(add))
     root, counts = counted_root(job, head, tree.companions(required))
     steps = tree.steps(job.taxonomy.most_specific(root.heads))
     walk(job, tree.expand(root, counts, steps, job.counting), job.counting, tree.visit)
@@ -73,7 +74,9 @@ class RuleTree:
         implied = (simpler == nodes.support) | (self._job.min_count / simpler >= self._confidence)
         self._job.fired("implication_pruning", implied)
         nodes = nodes[~implied]
-        return self.expand(nodes, count_top_down(nodes, self._job.taxonomy, counter), steps[~implied], counter)
+        return self.expand(
+            nodes, count_top_down(nodes, self._job.taxonomy, counter), steps[~implied], counter
+        )
 
     def steps(self, antecedents: Sets) -> Floats:
         """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
@@ -87,9 +90,11 @@ class RuleTree:
             counts[rows[valid], columns[valid]] = job.counting.supports(smaller[valid])
         return counts
 
-    def expand(self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter) -> list[Nodes]:
+    def expand(
+        self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter
+    ) -> list[Nodes]:
         job = self._job
-        settled = nodes.settle(counts, job.taxonomy, job.counting.threads)
+        settled = nodes.settle(counts, job.taxonomy)
         nodes, antecedents = settled.nodes, job.taxonomy.most_specific(nodes.heads)
         live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents)
         self._find_consequents(settled, live & valid, antecedents, steps, counter)
@@ -128,7 +133,8 @@ class RuleTree:
         confident = np.zeros(len(nodes), np.bool_)
         filled = np.flatnonzero(nodes.stop > nodes.start)
         confident[filled] = np.maximum.reduceat(counts, nodes.start[filled]) >= floor[filled]
-        implied = floor / self._least(steps, self._movable[antecedents]) >= self._confidence
+        simpler = self._least(steps, self._movable[antecedents])
+        implied = floor / simpler >= self._confidence
         job.fired("maxconf_pruning", wanted & ~confident)
         job.fired("implication_pruning", wanted & confident & implied)
 
@@ -141,7 +147,9 @@ class RuleTree:
         )[wanted & confident & ~implied]
 
         def report(found: Nodes, witness: Items) -> None:
-            found = found[witness == 0]
+            needless = found.support / simpler[found.origin] >= self._confidence
+            job.fired("implication_pruning", needless & (witness == 0))
+            found = found[~needless & (witness == 0)]
             self._report(
                 found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin]
             )

@@ -15,10 +15,12 @@ def count_top_down(nodes: Nodes, taxonomy: Taxonomy, counter: Counter) -> Ints:
     It takes a batch for each level of the taxonomy. That pays for heads of one g-item, whose items
     are many and mostly infrequent. Deeper nodes have few items left, and count them at once.
     """
-    batch, total = nodes.batch, int(nodes.batch.sizes.sum())
-    if batch.heads[:, 1:].any() or total < counter.capacity // 8 or not taxonomy.depth.any():
-        return counter.count(batch)
-    counts, asked = np.zeros(total, np.int64), (nodes.floor, nodes.start, nodes.stop, nodes.items)
+    sizes = nodes.batch.sizes
+    pairs = sizes[nodes.heads[:, 1] == 0] if nodes.heads.shape[1] > 1 else sizes
+    if pairs.sum() < counter.capacity // 8 or not len(taxonomy.parents.values):
+        return counter.count(nodes.batch)
+    counts = np.zeros(sizes.sum(), np.int64)
+    asked = nodes.floor, nodes.start, nodes.stop, nodes.items
     for level in range(taxonomy.depth.max() + 1):
         places, items, bounds = open_items(*asked, counts, level, taxonomy.depth, taxonomy.parents)
         wave = Batch(nodes.heads, bounds[:-1], bounds[1:], items)
