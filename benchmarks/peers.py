@@ -41,6 +41,9 @@ class Extended(NamedTuple):
     baskets: list[list[int]]
     connection: duckdb.DuckDBPyConnection
 
+    def names(self):
+        return dict(self.connection.execute("SELECT code, item FROM codes").fetchall())
+
     def codes_of(self):
         """For each name, its code and those of its ancestors."""
         return dict(
