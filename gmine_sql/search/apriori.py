@@ -12,7 +12,7 @@ from gmine_sql.model.patterns import Itemsets
 from gmine_sql.model.sets import as_sets, lengths
 from gmine_sql.search.job import Job
 
-MAX_CANDIDATES = 5_000_000
+MAX_CANDIDATES = 2_000_000
 
 Itemset = tuple[int, ...]
 
