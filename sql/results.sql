@@ -53,10 +53,10 @@ SELECT $run, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($qu
 FROM {found}
 
 -- name: add_run
-INSERT INTO {g}.runs ({columns}) VALUES ({values})
+INSERT INTO {g}.run_rows ({columns}) VALUES ({values})
 
 -- name: drop_run
-DELETE FROM {g}.runs WHERE run_id = {run};
+DELETE FROM {g}.run_rows WHERE run_id = {run};
 DELETE FROM {g}.run_items WHERE run_id = {run};
 DELETE FROM {g}.run_baskets WHERE run_id = {run};
 DELETE FROM {g}.itemset_rows WHERE run_id = {run};
@@ -67,7 +67,7 @@ DELETE FROM {g}.batches WHERE run_id = {run};
 FROM {g}.runs ORDER BY run_id
 
 -- name: run
-FROM {g}.runs WHERE {condition} ORDER BY run_id DESC LIMIT 1
+FROM {g}.run_rows WHERE {condition} ORDER BY run_id DESC LIMIT 1
 
 -- name: of_run
 FROM {g}.{table} WHERE run_id = {run}

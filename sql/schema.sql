@@ -26,7 +26,7 @@ CREATE TABLE {g}.category_closure (category_id INTEGER, ancestor_id INTEGER, dis
 
 CREATE SEQUENCE {g}.run_ids;
 
-CREATE TABLE {g}.runs (
+CREATE TABLE {g}.run_rows (
     run_id BIGINT,
     run_name VARCHAR UNIQUE,
     started_at TIMESTAMP,

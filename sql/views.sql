@@ -1,28 +1,29 @@
--- Views name their tables without a schema, so they survive a renamed or attached file.
+-- Views name their tables without a schema, so they survive a renamed or attached file. They never
+-- name a public view such as `runs`, which a user's temporary table of that name would hide.
 
 -- name: data
 -- Each item with itself and its ancestors, by id. In a DAG a pair may appear more than once.
-CREATE VIEW {g}.lineage AS
+CREATE VIEW {g}.lineage {lazily} AS
 SELECT item_id, item_id AS ancestor_id, 0 AS distance, 0 AS longest FROM item_names
 UNION ALL
 SELECT child_id, ancestor_id, distance + 1, longest + 1
 FROM taxonomy_edges JOIN category_closure ON category_id = parent_id;
 
-CREATE VIEW {g}.closure AS
+CREATE VIEW {g}.closure {lazily} AS
 SELECT below.item, above.item AS ancestor, min(distance) AS distance
 FROM lineage
 JOIN item_names AS below USING (item_id)
 JOIN item_names AS above ON above.item_id = ancestor_id
 GROUP BY below.item, above.item;
 
-CREATE VIEW {g}.items AS
+CREATE VIEW {g}.items {lazily} AS
 SELECT item, coalesce(taxonomy_labels.label, sold_items.label, item) AS label, level, level_name, item_id
 FROM item_names
 JOIN (SELECT item_id, max(longest) AS level FROM lineage GROUP BY item_id) USING (item_id)
 LEFT JOIN taxonomy_labels USING (item_id)
 LEFT JOIN sold_items USING (item_id);
 
-CREATE VIEW {g}.transactions AS
+CREATE VIEW {g}.transactions {lazily} AS
 SELECT basket, item, basket_no
 FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id FROM basket_rows)
 JOIN item_names USING (item_id);
@@ -30,33 +31,35 @@ JOIN item_names USING (item_id);
 -- name: results
 -- All runs' item names as one list, and how many precede each run's. Joined as a single row, it
 -- turns numbers into names without regrouping the patterns.
-CREATE VIEW {g}.run_names AS
-SELECT flatten(list(names ORDER BY run_id)) AS names, map(list(run_id ORDER BY run_id), list(skip ORDER BY run_id)) AS skips
+CREATE VIEW {g}.run_names {lazily} AS
+SELECT flatten(list(names ORDER BY run_id ASC)) AS names, map(list(run_id ORDER BY run_id ASC), list(skip ORDER BY run_id ASC)) AS skips
 FROM (
-    SELECT run_id, list(item ORDER BY item_no) AS names, (sum(count(*)) OVER (ORDER BY run_id) - count(*))::INTEGER AS skip
+    SELECT run_id, list(item ORDER BY item_no ASC) AS names, (sum(count(*)) OVER (ORDER BY run_id ASC) - count(*))::INTEGER AS skip
     FROM run_items
     GROUP BY run_id
 );
 
-CREATE VIEW {g}.named_itemset_rows AS
+CREATE VIEW {g}.named_itemset_rows {lazily} AS
 SELECT * EXCLUDE (names, skip), list_transform(item_nos, lambda no: names[skip + no]) AS items
 FROM (SELECT itemset_rows.*, names, skips[run_id] AS skip FROM itemset_rows, run_names);
 
-CREATE VIEW {g}.itemsets AS
+CREATE VIEW {g}.runs {lazily} AS FROM run_rows;
+
+CREATE VIEW {g}.measured_itemset_rows {lazily} AS
 SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count / baskets AS support
-FROM named_itemset_rows JOIN runs USING (run_id)
+FROM named_itemset_rows JOIN run_rows USING (run_id)
 WHERE itemset_id IS NOT NULL;
 
-CREATE VIEW {g}.candidates AS
+CREATE VIEW {g}.candidates {lazily} AS
 SELECT run_id, candidate_id, items, count FROM named_itemset_rows WHERE candidate_id IS NOT NULL;
 
-CREATE VIEW {g}.false_positive_checks AS
+CREATE VIEW {g}.false_positive_checks {lazily} AS
 SELECT
     found.run_id,
     candidate_id,
     witness_no IS NOT NULL AS is_false_positive,
     CASE WHEN witness_no IS NOT NULL THEN
-        list_sort(list_append(list_filter(items, lambda _, i: NOT list_contains(ancestor_nos, item_nos[i])), item))
+        list_sort(list_append(list_filter(items, lambda _, i: NOT list_contains(ancestor_nos, item_nos[i])), item), 'ASC')
     END AS witness
 FROM named_itemset_rows AS found
 LEFT JOIN run_items ON run_items.run_id = found.run_id AND item_no = witness_no
@@ -73,7 +76,7 @@ CREATE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
     lambda total, next: total * (2 / (1 + sqrt(x / 8)) - 1) + next
 ) - x / 2) / (1 + sqrt(x / 8)));
 
-CREATE VIEW {g}.rules AS
+CREATE VIEW {g}.measured_rule_rows {lazily} AS
 WITH named AS (
     SELECT
         * EXCLUDE (names, skip),
@@ -93,7 +96,7 @@ shares AS (
         (count::DOUBLE * baskets - antecedent_count::DOUBLE * consequent_count) / baskets / baskets AS leverage,
         antecedent_support * (1 - antecedent_support) * consequent_support * (1 - consequent_support) AS variance,
         CASE WHEN variance > 0 THEN baskets * leverage * leverage / variance ELSE 0 END AS chi_square
-    FROM named JOIN runs USING (run_id)
+    FROM named JOIN run_rows USING (run_id)
 )
 SELECT
     run_id,
@@ -125,11 +128,13 @@ SELECT
     chi_square_p(chi_square) AS p_value
 FROM shares;
 
-CREATE VIEW {g}.latest_itemsets AS FROM itemsets WHERE run_id = (SELECT max(run_id) FROM runs);
-CREATE VIEW {g}.latest_rules AS FROM rules WHERE run_id = (SELECT max(run_id) FROM runs);
+CREATE VIEW {g}.itemsets {lazily} AS FROM measured_itemset_rows;
+CREATE VIEW {g}.rules {lazily} AS FROM measured_rule_rows;
+CREATE VIEW {g}.latest_itemsets {lazily} AS FROM measured_itemset_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE VIEW {g}.latest_rules {lazily} AS FROM measured_rule_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
 
 -- A row for each g-item of a rule and each category that it is under, itself included.
-CREATE VIEW {g}.rule_items AS
+CREATE VIEW {g}.rule_items {lazily} AS
 SELECT members.run_id, rule_id, side, below.item, above.item AS under, above.label AS under_label
 FROM (
     SELECT run_id, rule_id, 'antecedent' AS side, unnest(antecedent_nos) AS item_no FROM rule_rows
@@ -141,7 +146,7 @@ JOIN (SELECT run_id, item_no, item, unnest(ancestor_nos || [item_no]) AS above_n
 JOIN run_items AS above ON above.run_id = members.run_id AND above.item_no = above_no;
 
 -- The baskets that support a rule. Ask it for one run and a few rules.
-CREATE VIEW {g}.rule_baskets AS
+CREATE VIEW {g}.rule_baskets {lazily} AS
 WITH members AS (
     SELECT
         run_id,
@@ -150,10 +155,10 @@ WITH members AS (
         len(antecedent_nos) + len(consequent_nos) AS size,
         unnest(CASE
             WHEN held_in <> 'duckdb' THEN error('The baskets are not in this database but in ' || held_in || '.')
-            WHEN runs.data_version = gmine_dataset.data_version THEN antecedent_nos || consequent_nos
+            WHEN run_rows.data_version = gmine_dataset.data_version THEN antecedent_nos || consequent_nos
             ELSE error('The baskets or the taxonomy have changed since run ' || run_id || '. Mine again.')
         END) AS item_no
-    FROM rule_rows JOIN runs USING (run_id), gmine_dataset
+    FROM rule_rows JOIN run_rows USING (run_id), gmine_dataset
 )
 SELECT run_id, rule_id, basket, basket_no
 FROM members

@@ -59,7 +59,7 @@ def test_the_counters_agree(tmp_path, shape, support):
     db = generated(tmp_path, **shape)
     options = {"min_support": support, "min_confidence": 0.7}
     runs = [db.mine(counting="memory", **options), db.mine(counting="sql", **options)]
-    runs.append(db.mine(counting="memory", memory_budget="2MB", **options))
+    runs.append(db.mine(counting="memory", memory_budget="6MB", **options))
     assert [places(db, run) for run in runs] == [{"memory"}, {"sql"}, {"sql", "memory"}]
     assert itemsets_of(runs[0]) == itemsets_of(runs[1]) == itemsets_of(runs[2])
     assert rules_of(runs[0]) == rules_of(runs[1]) == rules_of(runs[2])

@@ -65,8 +65,8 @@ class TreeCounter(Counter, Protocol):
     def concurrent(self) -> bool:
         """Whether counting is so quick that threads should each walk a part of the batch."""
 
-    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, "TreeCounter"]]:
-        """Rows of `heads`, each lot with a counter for them and for all supersets of them."""
+    def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, "TreeCounter"]]:
+        """Lots of the batch's nodes, each with a counter for those nodes' subtrees."""
 
 
 def pieces(sizes: Ints, capacity: int, most: int | None = None) -> Iterator[slice]:

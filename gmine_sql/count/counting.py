@@ -21,6 +21,9 @@ WORDS_WORTH_A_LOOKUP = 4096
 """With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 2e-8
+HANDOVER_SECONDS_PER_LIFTED_ROW = 1e-8
+SUBTREE_OVER_ROOT = 2
+"""About how many times the counts of its root a subtree takes."""
 
 
 class BatchRecord(NamedTuple):
@@ -54,8 +57,8 @@ class _Recorded:
 
     concurrent = False
 
-    def __init__(self, counter: Counter, plan: Plan, query: str | None) -> None:
-        self._counter, self._plan, self._query = counter, plan, query
+    def __init__(self, counter: Counter, plan: Plan) -> None:
+        self._counter, self._plan = counter, plan
         self.capacity = counter.capacity
 
     def count(self, batch: Batch) -> Ints:
@@ -64,13 +67,14 @@ class _Recorded:
             started = time.perf_counter()
             answers.append(self._counter.count(batch.nodes(rows)))
             seconds = time.perf_counter() - started
-            place = "sql" if self._query else "memory"
+            query = self._counter.query if isinstance(self._counter, SqlCounter) else None
+            place = "sql" if query else "memory"
             in_order(self._plan.record)(
-                BatchRecord(place, rows.stop - rows.start, len(answers[-1]), seconds, self._query)
+                BatchRecord(place, rows.stop - rows.start, len(answers[-1]), seconds, query)
             )
         return answers[-1] if len(answers) <= 2 else np.concatenate(answers)
 
-    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, TreeCounter]]:
+    def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         yield from ()
 
 
@@ -83,7 +87,8 @@ class Counting:
         self._words = plan.engine.baskets // 64 + 1
         self._bitmap_budget = plan.budget - plan.budget // 8  # The rest is for a slab of rows.
         self._fitting = self._bitmap_budget * 31 // (4 * len(plan.bounds))
-        self._repays(int(plan.bounds.sum()) * SQL_SECONDS_PER_LIFTED_ROW)
+        self._lifted_rows = int(plan.bounds.sum())
+        self._repays(self._lifted_rows * SQL_SECONDS_PER_LIFTED_ROW)
         singles = np.arange(1, len(plan.bounds), dtype=np.int32)[:, None]
         self.item_counts = np.append(plan.engine.baskets, self.supports(singles))
 
@@ -104,27 +109,38 @@ class Counting:
         """The count of each set, from the table where it is known."""
         return self.table.supports(sets, self._count_new)
 
-    def hand_over(self, heads: Sets) -> Iterator[tuple[Ints, TreeCounter]]:
-        """Where not all baskets fit, hand over those that hold a head's rarest g-item, if they do."""
-        if self._plan.engine.baskets <= self._fitting or not self._repays(0):
+    def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
+        """Where not all baskets fit, hand over those that hold a head's rarest g-item."""
+        plan, heads, counts = self._plan, batch.heads, self.item_counts
+        if plan.engine.baskets <= self._fitting or not self._repays(0):
             return
-        rarest = heads[np.arange(len(heads)), self.item_counts[heads].argmin(axis=1)]
-        items = np.unique(rarest[self.item_counts[rarest] <= self._fitting])
-        for lot in pieces(self.item_counts[items], self._fitting):
-            lifts, baskets = self._plan.lifts, int(self.item_counts[items[lot]].sum())
-            gates = np.unique(lifts.keys()[np.isin(lifts.values, items[lot])]).astype(np.int32)
-            yield np.flatnonzero(np.isin(rarest, items[lot])), self._load(baskets, gates)
+        rarest = heads[np.arange(len(heads)), counts[heads].argmin(axis=1)]
+        items = np.unique(rarest[counts[rarest] <= self._fitting])
+        scan = (
+            self._lifted_rows * HANDOVER_SECONDS_PER_LIFTED_ROW + 4 * plan.engine.seconds_per_query
+        )
+        for lot in pieces(counts[items], self._fitting):
+            rows = np.flatnonzero(np.isin(rarest, items[lot]))
+            if (
+                plan.counting == "memory"
+                or SUBTREE_OVER_ROOT * self._in_sql(batch.nodes(rows)) > scan
+            ):
+                gates = np.unique(plan.lifts.keys()[np.isin(plan.lifts.values, items[lot])])
+                yield rows, self._load(int(counts[items[lot]].sum()), gates.astype(np.int32))
 
     def _repays(self, seconds: float) -> bool:
         counting = self._plan.counting
         return counting == "memory" or (counting == "auto" and jit.repays(seconds))
 
+    def _in_sql(self, batch: Batch) -> float:
+        """About how many seconds a batch takes in SQL."""
+        return int(batch.sizes.sum()) * (self._words + 50) * SQL_SECONDS_PER_WORD
+
     def _count_new(self, batch: Batch) -> Ints:
         engine = self._plan.engine
-        if not self._memory and engine.baskets <= self._fitting:
-            seconds = int(batch.sizes.sum()) * (self._words + 50) * SQL_SECONDS_PER_WORD
-            if self._repays(seconds + engine.seconds_per_query):
-                self._memory = self._load(engine.baskets, None)
+        fits = not self._memory and engine.baskets <= self._fitting
+        if fits and self._repays(self._in_sql(batch) + engine.seconds_per_query):
+            self._memory = self._load(engine.baskets, None)
         if self._memory:
             return self._memory.count(batch)
         started = time.perf_counter()
@@ -139,7 +155,7 @@ class Counting:
             "lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values}
         )
         counter = SqlCounter(self._plan.engine, len(self._plan.bounds))
-        return _Recorded(counter, self._plan, counter.query)
+        return _Recorded(counter, self._plan)
 
     def _load(self, baskets: int, gates: np.typing.NDArray[np.int32] | None) -> _Recorded:
         from gmine_sql.count.memory import MemoryCounter  # Loads the compiler.
@@ -155,4 +171,4 @@ class Counting:
             plan.threads,
         )
         plan.record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))
-        return _Recorded(counter, plan, None)
+        return _Recorded(counter, plan)

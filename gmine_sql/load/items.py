@@ -3,7 +3,7 @@
 from typing import Any
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.spelling import lookalikes, missing_items, no_match_error, respellings
+from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
 from gmine_sql.store.session import Session
 
 NO_KEY, NO_ITEM = "no basket key", "no item"
@@ -56,22 +56,26 @@ class ArrivingItems:
             "missing_examples": self._missing[1],
         }
 
-    def _meet_taxonomy(self, match: str | None, appending: bool) -> None:
-        session, taxonomy = self._session, self._session.sql("load/items.in_taxonomy")
-        total, missing, examples = missing_items(session, self._names, taxonomy)
-        if missing and self._respell(match, taxonomy, ("The item", "in the taxonomy"), "any_case"):
-            total, missing, examples = missing_items(session, self._names, taxonomy)
-        if 0 < total == missing and not appending:
-            advice = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
-            raise no_match_error(session, examples, taxonomy, advice)
-        self._missing = missing, examples
+    def count_baskets(self) -> None:
+        """Fill `sold_items` from the rows, which overstates an item that a basket repeats."""
+        self._session.rows("load/items.first_counts", spellings=self._spellings)
 
-    def _respell(self, match: str | None, known: str, roles: tuple[str, str], fold: str) -> bool:
-        respelled = respellings(self._session, match, self._names, known, roles, fold)
-        if respelled:
-            self._session.rows(
-                "load/items.respell", table=self._spellings, column="item", respelled=respelled
-            )
-            counts = self._session.rows("load/items.row_counts", spellings=self._spellings)[0]
-            self._items = counts[-1]
-        return bool(respelled)
+    def _meet_taxonomy(self, match: str | None, appending: bool) -> None:
+        taxonomy = self._session.sql("load/items.in_taxonomy")
+        missing = self._respell(match, taxonomy, ("The item", "in the taxonomy"), "any_case")
+        if not appending:
+            advice = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
+            refuse_no_match(self._session, self._names, missing, taxonomy, advice)
+        self._missing = missing.size, missing.examples
+
+    def _respell(self, match: str | None, known: str, roles: tuple[str, str], fold: str) -> Missing:
+        """Give near misses the known spelling, if `match` allows. Returns what is still unknown."""
+        session, missing = self._session, missing_items(self._session, self._names, known)
+        respelled = missing.size and respellings(session, match, missing.table, known, roles, fold)
+        if not respelled:
+            return missing
+        session.rows(
+            "load/items.respell", table=self._spellings, column="item", respelled=respelled
+        )
+        self._items = session.rows("load/items.row_counts", spellings=self._spellings)[0][-1]
+        return missing_items(session, self._names, known)

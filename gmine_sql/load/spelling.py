@@ -1,5 +1,7 @@
 """Catches names that were meant to match, and differ only in how they were written."""
 
+from typing import NamedTuple
+
 from gmine_sql.errors import InputError
 from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
@@ -12,6 +14,14 @@ _PLAIN = {
     **dict.fromkeys("‐‑–—", "-"),
     **{chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)},  # Full-width forms.
 }
+
+
+class Missing(NamedTuple):
+    """The names of one table that another lacks."""
+
+    table: str
+    size: int
+    examples: list[str]
 
 
 def check_match(match: str | None) -> None:
@@ -29,7 +39,8 @@ def respellings(
 ) -> str | None:
     """A table (item, meant) of the names that are all but equal to a known one, if `match` allows.
 
-    `names` and `known` are tables with a column `item`, and `roles` says what they are.
+    `names` and `known` are tables with a column `item` and no name in common. `roles` says what
+    they are.
     """
     if match == "exact":
         return None
@@ -58,18 +69,22 @@ def lookalikes(session: Session, names: str) -> list[list[str]]:
     return [group for (group,) in rows]
 
 
-def missing_items(session: Session, sold: str, taxonomy: str) -> tuple[int, int, list[str]]:
-    """How many sold items there are, how many of them the taxonomy lacks, and examples of those."""
-    total, missing, examples = session.rows("load/items.missing", sold=sold, taxonomy=taxonomy)[0]
-    return total, missing, examples or []
-
-
-def no_match_error(session: Session, examples: list[str], taxonomy: str, advice: str) -> InputError:
-    theirs = session.value("load/items.examples", names=taxonomy)
-    return InputError(
-        f"The taxonomy matches no item. The items are like {examples}, and the taxonomy has "
-        f"{theirs}. {advice}"
+def missing_items(session: Session, names: str, known: str) -> Missing:
+    table = session.scratch(
+        "missing", session.sql("load/items.missing", sold=names, taxonomy=known)
     )
+    return Missing(table, *session.rows("load/items.size_and_examples", names=table)[0])
+
+
+def refuse_no_match(
+    session: Session, sold: str, missing: Missing, taxonomy: str, advice: str
+) -> None:
+    if missing.size and not session.value("load/items.any_known", sold=sold, missing=missing.size):
+        _, theirs = session.rows("load/items.size_and_examples", names=taxonomy)[0]
+        raise InputError(
+            f"The taxonomy matches no item. The items are like {missing.examples}, and the "
+            f"taxonomy has {theirs}. {advice}"
+        )
 
 
 def _fold(session: Session, name: str) -> str:

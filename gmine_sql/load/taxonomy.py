@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmine_sql.errors import DatabaseError, InputError, LimitError, OptionError
 from gmine_sql.load.edges import EdgeRows, Shape, edge_rows
 from gmine_sql.load.sources import reading
-from gmine_sql.load.spelling import lookalikes, missing_items, no_match_error, respellings
+from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
 from gmine_sql.load.summary import TaxonomySummary
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.store.schema import dataset
@@ -37,16 +37,15 @@ def load_taxonomy(
         raise DatabaseError('A taxonomy is already loaded. Pass if_exists="replace" or "append".')
     with reading(session, text) as reader:
         read = edge_rows(reader, source, shape)
-    rows, childless, examples = session.rows("load/taxonomy.row_counts", rows=read.rows)[0]
+    rows, childless, examples, is_plain = session.rows("load/taxonomy.row_counts", rows=read.rows)[
+        0
+    ]
     if rows == childless:
         raise InputError(f"{read.table.title} has no row with a child.")
     appending = exists and if_exists == "append"
-    edges, categories, distinct = _edges(session, read, appending, match)
+    edges, categories, nodes, distinct = _graph(session, read, appending, match, is_plain)
     paths, levels = _closure(session, categories, extent)
-    nodes = session.scratch(
-        "nodes", session.sql("load/taxonomy.nodes", edges=edges, categories=categories)
-    )
-    respelled, missing, missing_examples = _meet_items(session, nodes, match)
+    respelled, missing = _meet_items(session, nodes, match)
 
     session.on_failure(None)
     stored = f"({session.sql('load/taxonomy.stored_edges')})"
@@ -75,8 +74,8 @@ def load_taxonomy(
         duplicates=rows - childless - distinct,
         left_out={"no child": childless} if childless else {},
         left_out_examples={"no child": examples} if childless else {},
-        missing_from_taxonomy=missing,
-        missing_examples=missing_examples,
+        missing_from_taxonomy=missing.size,
+        missing_examples=missing.examples,
         lookalikes=lookalikes(session, names) if read.categories or read.table.untyped else [],
         items=items,
         roots=roots,
@@ -92,34 +91,40 @@ def drop_taxonomy(session: Session) -> None:
         session.rows("load/items.new_version", baskets="baskets", held_in="held_in")
 
 
-def _edges(
-    session: Session, read: EdgeRows, appending: bool, match: str | None
-) -> tuple[str, str, int]:
-    """Tables of all edges and of the categories' edges, and how many distinct ones were read."""
-    edges = session.scratch("edges", session.sql("load/taxonomy.distinct_edges", rows=read.rows))
-    distinct = _count(session, edges)
+class _Graph(NamedTuple):
+    """Tables of the whole taxonomy, as it will be stored."""
+
+    edges: str
+    categories: str
+    nodes: str
+    distinct_rows: int
+
+
+def _graph(
+    session: Session, read: EdgeRows, appending: bool, match: str | None, is_plain: bool
+) -> _Graph:
+    """`is_plain` says that each row has a child of its own, which spares two passes."""
+    edges = read.rows
+    if not is_plain:
+        edges = session.scratch("edges", session.sql("load/taxonomy.distinct_edges", rows=edges))
+    distinct_rows = _count(session, edges)
     more = [f"SELECT child, parent FROM {read.categories}"] * bool(read.categories)
     more += [session.sql("load/taxonomy.stored_edges")] * appending
     if more:
-        edges = session.scratch("all_edges", " UNION ".join([f"FROM {edges}", *more]))
-
-    def category_edges() -> str:
-        return session.scratch(
-            "categories", session.sql("load/taxonomy.category_edges", edges=edges)
+        edges = session.scratch(
+            "all_edges", " UNION ".join([f"SELECT child, parent FROM {edges}", *more])
         )
 
-    categories = category_edges()
+    query = session.sql("load/taxonomy.category_edges", edges=edges)
+    categories = session.scratch("categories", query)
     roots = f"(SELECT child AS item FROM {categories} WHERE is_implied)"
-    children = f"(SELECT DISTINCT child AS item FROM {edges})"
-    respelled = (
-        None
-        if read.categories
-        else respellings(session, match, roots, children, ("The parent", "as a child"))
-    )
-    if respelled:
+    children, roles = f"(SELECT child AS item FROM {edges})", ("The parent", "as a child")
+    if not read.categories and (respelled := respellings(session, match, roots, children, roles)):
         session.rows("load/items.respell", table=edges, column="parent", respelled=respelled)
-        categories = category_edges()
-    return edges, categories, distinct
+        session.scratch("categories", query)
+    if more or not is_plain:
+        children = session.scratch("children", f"SELECT DISTINCT item FROM {children}")
+    return _Graph(edges, categories, f"(FROM {children} UNION ALL FROM {roots})", distinct_rows)
 
 
 def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, int]:
@@ -153,28 +158,22 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
     return paths, levels
 
 
-def _meet_items(
-    session: Session, nodes: str, match: str | None
-) -> tuple[str | None, int, list[str]]:
-    """The sold items to respell, and the number and examples of those that stay missing."""
-    sold = session.sql("load/items.sold")
-    total, missing, examples = missing_items(session, sold, nodes)
-    respelled = (
-        respellings(session, match, sold, nodes, ("The item", "in the taxonomy"))
-        if missing
-        else None
-    )
+def _meet_items(session: Session, nodes: str, match: str | None) -> tuple[str | None, Missing]:
+    """The sold items to respell, and those that stay missing."""
+    sold, roles = session.sql("load/items.sold"), ("The item", "in the taxonomy")
+    missing = missing_items(session, sold, nodes)
+    respelled = respellings(session, match, missing.table, nodes, roles) if missing.size else None
     if respelled:
         if dataset(session).held_in != "duckdb":
             raise OptionError(
                 'With baskets in Spark, match="loose" needs the taxonomy loaded first.'
             )
-        _, missing, examples = missing_items(
-            session, f"(FROM {sold} ANTI JOIN {respelled} USING (item))", nodes
+        missing = missing_items(session, f"(FROM {sold} ANTI JOIN {respelled} USING (item))", nodes)
+    else:
+        refuse_no_match(
+            session, f"{session.qualified}.sold_items", missing, nodes, "Check child= or item=."
         )
-    if 0 < total == missing:
-        raise no_match_error(session, examples, nodes, "Check child= or item=.")
-    return respelled, missing, examples
+    return respelled, missing
 
 
 def _merge_items(session: Session, respelled: str) -> None:

@@ -81,8 +81,11 @@ def _load(
         session.rows(
             "load/transactions.add_baskets", {"load": load_name}, first=0, baskets=f"({grouped})"
         )
-        _count(session, stored, +1)
         baskets, added = session.rows("load/transactions.totals", baskets=stored)[0]
+        if added == items.pairs:
+            items.count_baskets()
+        else:
+            _count(session, stored, +1)
         changed, removed = True, replacing
     if removed:
         session.rows("load/items.forget_unused_names")

@@ -31,7 +31,7 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
             job.counting.table.trim()
             job.waiting = frontier.size
         left = np.ones(len(batch), np.bool_)
-        for rows, faster in counter.hand_over(batch.heads):
+        for rows, faster in counter.hand_over(batch.batch):
             walk(job, [batch[rows]], faster, visit)
             left[rows] = False
             del faster  # Free these baskets before the next ones arrive.

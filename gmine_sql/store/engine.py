@@ -12,6 +12,7 @@ from gmine_sql.store.session import Session
 from gmine_sql.store.streams import ArrowStream
 
 BYTES_PER_ROW = 32
+MIN_ROWS_PER_SLAB = 1 << 18
 MAX_ROWS_PER_SLAB = 1 << 20
 
 
@@ -36,7 +37,7 @@ class DuckDbEngine:
         return self._baskets if name == "baskets" else self._session.scratch_name(name)
 
     def slabs(self, budget: int) -> list[tuple[int, int]]:
-        rows = min(budget // BYTES_PER_ROW, MAX_ROWS_PER_SLAB)
+        rows = min(max(budget // BYTES_PER_ROW, MIN_ROWS_PER_SLAB), MAX_ROWS_PER_SLAB)
         block = 64 * self.words_per_block
         step = max(int(rows / max(self._rows_per_basket, 1)) // block, 1) * block
         starts = range(self._first // block * block, self._last + 1, step)

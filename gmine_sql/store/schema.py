@@ -45,7 +45,7 @@ def ensure_schema(session: Session) -> None:
         )
     try:
         for part in _PARTS:
-            session.rows(part, format=FORMAT_VERSION)
+            session.rows(part, format=FORMAT_VERSION, lazily="WITH (defer_binding = true)")
     except BaseException:
         session.on_failure(None)  # A whole, empty schema may stay. Half of one may not.
         raise

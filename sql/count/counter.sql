@@ -64,7 +64,7 @@ CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 
 -- name: held
 -- A row for each basket and sold item.
-(SELECT basket_no, held.item_id FROM {baskets} AS baskets CROSS JOIN unnest(baskets.item_ids) AS held(item_id))
+(SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets} AS baskets)
 
 -- name: rows
 -- Hands baskets over to the memory counter.

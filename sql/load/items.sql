@@ -27,22 +27,24 @@ FROM {spellings}
 SELECT count(*) > 0 FROM {g}.taxonomy_edges
 
 -- name: missing
-SELECT count(*), count(*) - count(known.item), min(sold.item, 3) FILTER (known.item IS NULL)
-FROM {sold} AS sold LEFT JOIN {taxonomy} AS known USING (item)
+FROM {sold} AS sold ANTI JOIN {taxonomy} AS known USING (item)
 
--- name: examples
-SELECT min(item, 3) FROM {names}
+-- name: size_and_examples
+SELECT count(*), coalesce(min(item, 3), []) FROM {names}
+
+-- name: any_known
+SELECT count(*) > {missing} FROM {sold}
 
 -- name: fold_number
-if(suffix(item, '0'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
+if(contains(item, '.'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
 
 -- name: fold_any_case
 -- Also the look-alikes of plain characters that word processors and East Asian keyboards type.
 lower(if(strlen(item) = length(item), {number}, translate(nfc_normalize(item), {fancy}, {plain})))
 
 -- name: near_misses
-SELECT names.item, list(known.item ORDER BY known.item) AS meant
-FROM (SELECT item, {fold} AS folded FROM {names} ANTI JOIN {known} AS known USING (item)) AS names
+SELECT names.item, list_sort(list(DISTINCT known.item)) AS meant
+FROM (SELECT item, {fold} AS folded FROM {names}) AS names
 JOIN (SELECT item, {fold} AS folded FROM {known}) AS known USING (folded)
 GROUP BY names.item
 
@@ -74,6 +76,10 @@ USING ({change}) AS change ON sold.item_id = change.item_id
 WHEN MATCHED AND sold.baskets + change.baskets = 0 THEN DELETE
 WHEN MATCHED THEN UPDATE SET baskets = sold.baskets + change.baskets
 WHEN NOT MATCHED THEN INSERT VALUES (change.item_id, change.baskets, NULL)
+
+-- name: first_counts
+INSERT INTO {g}.sold_items
+SELECT item_id, sum(keyed_rows), NULL FROM {spellings} JOIN {g}.item_names USING (item) WHERE keyed_rows > 0 GROUP BY item_id
 
 -- name: count_lists
 SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id

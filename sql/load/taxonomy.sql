@@ -34,7 +34,11 @@ FROM (SELECT *, unnest(range(1, len(steps) + 1)) AS depth FROM (SELECT DISTINCT 
 GROUP BY ALL
 
 -- name: row_counts
-SELECT count(*) FILTER (coalesce(child, parent) IS NOT NULL), count(*) FILTER (child IS NULL AND parent IS NOT NULL), min(parent, 3) FILTER (child IS NULL)
+SELECT
+    count(coalesce(child, parent)),
+    count(parent) FILTER (child IS NULL),
+    min(parent, 3) FILTER (child IS NULL),
+    count(DISTINCT child) = count(*)
 FROM {rows}
 
 -- name: distinct_edges
@@ -69,9 +73,6 @@ SELECT count(*), coalesce(max(distance), -1) + 2, count_if(category = ancestor A
 -- name: inner_edges
 SELECT child, parent FROM {categories} WHERE parent IS NOT NULL ORDER BY ALL
 
--- name: nodes
-SELECT DISTINCT child AS item FROM {edges} UNION ALL SELECT child FROM {categories} WHERE is_implied
-
 -- name: clear
 DELETE FROM {g}.taxonomy_edges;
 DELETE FROM {g}.category_closure;
@@ -82,7 +83,7 @@ DELETE FROM {g}.taxonomy_labels
 -- name: add_edges
 INSERT INTO {g}.taxonomy_edges
 SELECT below.item_id, above.item_id
-FROM (FROM {edges} UNION ALL SELECT child, NULL FROM {categories} WHERE is_implied)
+FROM (SELECT child, parent FROM {edges} UNION ALL SELECT child, NULL FROM {categories} WHERE is_implied)
 JOIN {g}.item_names AS below ON below.item = child
 LEFT JOIN {g}.item_names AS above ON above.item = parent
 

@@ -3,7 +3,7 @@
 -- name: trimmed
 -- Most values start and end with a visible ASCII character, and need no pattern.
 CASE
-    WHEN ord({value}) BETWEEN 33 AND 126 AND ord(right({value}, 1)) BETWEEN 33 AND 126 THEN {value}
+    WHEN ascii({value}) BETWEEN 33 AND 126 AND ascii(({value})[-1]) BETWEEN 33 AND 126 THEN {value}
     ELSE nullif(regexp_replace({value}, '^[\s\pZ\x{{200B}}\x{{FEFF}}]+|[\s\pZ\x{{200B}}\x{{FEFF}}]+$', '', 'g'), '')
 END
 

@@ -6,13 +6,16 @@ DELETE FROM {g}.sold_items;
 CREATE OR REPLACE TABLE {g}.basket_attributes (basket_no BIGINT);
 
 -- name: grouped
--- A row for each basket. Removing repeats from a list is slow, so it is done only where the items'
--- bits overlap in a 64-bit sketch. An id of -1 stands for a blank item.
+-- A row for each basket, with no item twice and no NULL. Looking for repeats in a list is slow, so it
+-- is done only where the items' bits overlap in a 64-bit sketch.
 SELECT
     {prefix} || {key_text} AS basket,
-    if(is_plain, item_ids, list_filter(list_distinct(item_ids), lambda id: id >= 0)) AS item_ids
+    CASE
+        WHEN if(is_plain, true, list_unique(item_ids) = len(item_ids)) THEN item_ids
+        ELSE list_distinct(item_ids)
+    END AS item_ids
 FROM (
-    SELECT {keys}, list(coalesce(item_id, -1)) AS item_ids, bit_count(bit_or(sketch)) = count(*) AS is_plain
+    SELECT {keys}, list(item_id) AS item_ids, bit_count(bit_or(sketch)) = count(*) AS is_plain
     FROM {rows} AS source
     LEFT JOIN (SELECT raw, item_id, 1::UBIGINT << (item_id % 64)::UBIGINT AS sketch FROM ({dictionary})) USING (raw)
     WHERE {keyed}
