@@ -55,6 +55,14 @@ def joined(sets: Sets, rows: Ints, items: Items, start: Ints, stop: Ints) -> Set
 
 
 @kernel
+def paste(part: Sets, whole: Sets, top: int, left: int) -> None:
+    """Copy a block. NumPy's own assignment is several times slower on such short rows."""
+    for row in range(len(part)):
+        for column in range(part.shape[1]):
+            whole[top + row, left + column] = part[row, column]
+
+
+@kernel
 def sorted_columns(sets: Sets, rank: Items) -> tuple[Sets, Items]:
     """Each row's ranks in ascending order with no gaps, transposed; and the rows' lengths."""
     columns = np.zeros((sets.shape[1], len(sets)), np.int32)

@@ -69,11 +69,13 @@ class BasketRows:
         """The SQL by which queries speak of these rows."""
         keys = [f"k{i}" for i in range(self.keys)]
         texts = [f"CAST({key} AS VARCHAR)" for key in keys]
+        keyed = " AND ".join(f"{key} IS NOT NULL" for key in keys)
         key_text = f"CAST(to_json([{', '.join(texts)}]) AS VARCHAR)" if keys[1:] else texts[0]
         return {
             "rows": self.query,
             "keys": ", ".join(keys),
-            "keyed": " AND ".join(f"{key} IS NOT NULL" for key in keys),
+            "keyed": keyed,
+            "null_if_keyless": f"if({keyed}, true, NULL)" if keys[1:] else keys[0],
             "key_text": key_text,
             "item_text": as_text("raw", self.item_type, "item"),
         }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Sets
-from gmine_sql.kernels.sets import joined
+from gmine_sql.kernels.sets import joined, paste
 
 NO_ITEMS: Items = np.zeros(0, np.int32)
 
@@ -29,9 +29,12 @@ def packed(sets: Sets) -> Sets:
     return joined(np.ascontiguousarray(sets), np.arange(len(sets)), NO_ITEMS, nothing, nothing)
 
 
-def united(*parts: Sets) -> Sets:
-    """Row by row, the members of all parts."""
-    return np.hstack(parts)
+def united(these: Sets, those: Sets) -> Sets:
+    """Row by row, the members of both."""
+    result = np.empty((len(these), these.shape[1] + those.shape[1]), np.int32)
+    paste(np.ascontiguousarray(these), result, 0, 0)
+    paste(np.ascontiguousarray(those), result, 0, these.shape[1])
+    return result
 
 
 def stacked(parts: Sequence[Sets]) -> Sets:
@@ -39,6 +42,6 @@ def stacked(parts: Sequence[Sets]) -> Sets:
     result = np.zeros((sum(map(len, parts)), max(part.shape[1] for part in parts)), np.int32)
     row = 0
     for part in parts:
-        result[row : row + len(part), : part.shape[1]] = part
+        paste(np.ascontiguousarray(part), result, row, 0)
         row += len(part)
     return result

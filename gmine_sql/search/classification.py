@@ -84,7 +84,9 @@ class ClassificationTree:
         fertile = live & (nodes.depth < self._limits.max_depth)
         children = []
         if self._form == "maximal":
-            likely = fertile & (room >= 0) & (nodes.tail_size > 2) & (settled.dropped == 0)
+            # A long tail that has just lost g-items is rarely frequent as a whole.
+            hopeful = (settled.dropped == 0) | (nodes.tail_size < 5)
+            likely = fertile & hopeful & (room >= 0) & (nodes.tail_size > 1)
             rows, whole = self._look_ahead(nodes, np.flatnonzero(likely), counter)
             fertile[rows] = False
             children.append(whole)

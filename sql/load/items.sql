@@ -3,7 +3,7 @@
 -- name: spellings
 -- Each way in which the source writes an item. Cleaning these costs less than cleaning every row.
 SELECT raw, {item_text} AS item, keyed_rows, all_rows
-FROM (SELECT raw, count_if({keyed})::BIGINT AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
+FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
 
 -- name: row_counts
 SELECT
