@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
@@ -17,9 +17,9 @@ from gmine_sql.load.basket_rows import Layout
 from gmine_sql.load.edges import Shape
 from gmine_sql.load.spelling import check_match
 from gmine_sql.load.summary import LoadSummary, TaxonomySummary
-from gmine_sql.load.table import Column
+from gmine_sql.load.table import Column, Columns, column_list
 from gmine_sql.load.text_files import TextOptions
-from gmine_sql.mining import Miner, count_itemset, profile
+from gmine_sql.mining import Miner
 from gmine_sql.options import (
     MAX_PATTERNS,
     Names,
@@ -32,6 +32,7 @@ from gmine_sql.options import (
 )
 from gmine_sql.present.profile import Profile
 from gmine_sql.progress import Callback, reporter
+from gmine_sql.questions import count_itemset, profile
 from gmine_sql.run import Run
 from gmine_sql.store.engine import DuckDbEngine
 from gmine_sql.store.files import open_file
@@ -44,7 +45,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Columns = Column | Sequence[Column] | None
 IF_EXISTS = ("fail", "replace", "append")
 _connecting = threading.Lock()
 
@@ -143,7 +143,7 @@ class Database:
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
         name = None if load_name is None else some_text("load_name", load_name)
-        layout = Layout(_columns(basket), item, items, item_separator, _columns(keep), format)
+        layout = Layout(column_list(basket), item, items, item_separator, column_list(keep), format)
         text = TextOptions(encoding, delimiter, header)
         with self._operation(write=True) as session:
             if _is_spark(source):
@@ -183,7 +183,7 @@ class Database:
         """
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
-        shape = Shape(child, parent, item, _columns(levels), label, format)
+        shape = Shape(child, parent, item, column_list(levels), label, format)
         extent = taxonomy.Extent(
             positive("max_depth", max_depth), positive("max_closure", max_closure)
         )
@@ -346,10 +346,6 @@ class Database:
         if self._spark is None:
             raise OptionError("This needs the SparkSession: connect(..., spark=spark).")
         return self._spark
-
-
-def _columns(names: Columns) -> list[Column]:
-    return [] if names is None else [names] if isinstance(names, str | int) else list(names)
 
 
 def _is_spark(source: object) -> bool:

@@ -1,24 +1,21 @@
 """One run, from checked options to stored tables: joins the store, the counters and the search."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 
 import numpy as np
 
-from gmine_sql.count.counting import BatchRecord, Counting, Plan
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
-from gmine_sql.count.table import SupportTable
-from gmine_sql.kernels.threads import Threads
+from gmine_sql.count.means import Means
+from gmine_sql.count.recorded import BatchRecord
 from gmine_sql.model.constraints import UNLIMITED, Constraints
 from gmine_sql.model.thresholds import least_count
-from gmine_sql.options import NAME_LISTS, Options, size_in_bytes
-from gmine_sql.present.profile import SUPPORTS, Profile
+from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
 from gmine_sql.search.algorithms import search
 from gmine_sql.search.job import PRUNINGS, Job, Phdb
@@ -45,10 +42,9 @@ class Miner:
             name: catalog.resolve(session, getattr(options, name), name) for name in NAME_LISTS
         }
         self._on_levels = catalog.on_levels(session, options.levels) if options.levels else None
-        self._options = replace(
+        self._options, self._means = (
             options,
-            memory_budget=options.memory_budget or default_budget(session),
-            threads=options.threads or default_threads(session),
+            Means.of(session, *(getattr(options, name) for name in Means._fields)),
         )
         self._writer = RunWriter(session, options.max_patterns)
         self._job: Job | None = None
@@ -74,6 +70,7 @@ class Miner:
         writer.finish(
             lambda: {
                 **asdict(options),
+                **self._means._asdict(),
                 **{name: list(items) or None for name, items in self._named.items()},
                 **{name: job.prunings[name] for name in PRUNINGS},
                 "levels": options.levels or None,
@@ -107,24 +104,12 @@ class Miner:
     ) -> Iterator[tuple[Survey, Job]]:
         options, started = self._options, time.perf_counter()
         survey = catalog.survey(self._session, min_count)
-        if options.counting != "memory":
-            self._record(
-                BatchRecord(
-                    "sql", 1, len(survey.ids) - 1, time.perf_counter() - started, survey.query
-                )
-            )
-        with counting_for(
-            self._session, self._engine, survey, options.counting, self._record, options
-        ) as counting:
-            phdb = Phdb(options.batch_size, options.sigma)
-            self._job = Job(
-                survey.taxonomy,
-                self._constraints(survey),
-                counting,
-                min_count,
-                min_confidence,
-                phdb,
-            )
+        if options.counting != "memory":  # There the survey is part of the handover.
+            seconds = time.perf_counter() - started
+            self._record(BatchRecord("sql", 1, len(survey.ids) - 1, seconds, survey.query))
+        constraints, phdb = self._constraints(survey), Phdb(options.batch_size, options.sigma)
+        with Counting(self._engine, survey, self._means, self._record) as counting:
+            self._job = Job(survey.taxonomy, constraints, counting, min_count, min_confidence, phdb)
             yield survey, self._job
         self._job = None
 
@@ -154,64 +139,3 @@ class Miner:
         self._progress(
             Progress(self._batches, self._nodes, waiting, self._writer.itemsets, self._writer.rules)
         )
-
-
-def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
-    ids = list(catalog.resolve(session, names, "items").values())
-    if not ids:
-        return engine.baskets
-    engine.send("gates", catalog.lineage_of(session, np.array(ids, np.int32)))
-    query = counting_query(engine, "holding_all", members=len(ids))
-    return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
-
-
-def profile(session: Session, engine: Engine) -> Profile:
-    thresholds = {share: least_count(share, engine.baskets) for share in SUPPORTS}
-    survey = catalog.survey(session, min(thresholds.values()))
-    with counting_for(session, engine, survey) as counting:
-        counts = counting.item_counts[1:]
-    rows, items, categories, levels = session.rows("catalog.shape")[0]
-    frequent = [(share, least, int((counts >= least).sum())) for share, least in thresholds.items()]
-    return Profile(
-        engine.baskets, rows / dataset(session).baskets, items, categories, levels, frequent
-    )
-
-
-@contextmanager
-def counting_for(
-    session: Session,
-    engine: Engine,
-    survey: Survey,
-    counting: str = "auto",
-    record: Callable[[BatchRecord], None] = lambda _: None,
-    options: Options | None = None,
-) -> Iterator[Counting]:
-    """The counter for a survey's g-items. An eighth of the memory budget goes to known counts."""
-    budget = (options and options.memory_budget) or default_budget(session)
-    threads = (options and options.threads) or default_threads(session)
-    batch_size = options.batch_size if options else None
-    with Threads(threads) as pool:
-        plan = Plan(
-            engine,
-            survey.lifts,
-            survey.bounds,
-            counting,
-            batch_size,
-            budget - budget // 8,
-            pool,
-            record,
-        )
-        yield Counting(plan, SupportTable(survey.taxonomy, engine.baskets, budget // 8))
-
-
-def default_budget(session: Session) -> int:
-    """A quarter of what DuckDB may use, which follows the machine's or the container's memory."""
-    return size_in_bytes("DuckDB's memory_limit", _setting(session, "memory_limit")) // 4
-
-
-def default_threads(session: Session) -> int:
-    return min(int(_setting(session, "threads")), os.cpu_count() or 1)
-
-
-def _setting(session: Session, name: str) -> str:
-    return str(session.execute(f"SELECT current_setting('{name}')").fetchall()[0][0])

@@ -1,6 +1,6 @@
 """A stored run, and all that can be asked of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.errors import DatabaseError, GmineError, OptionError
+from gmine_sql.errors import DatabaseError, GmineError
 from gmine_sql.load.basket_rows import Layout
-from gmine_sql.load.table import Column
+from gmine_sql.load.table import Column, Columns, column_list
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.options import Names, name_list, positive
 from gmine_sql.present import wording
@@ -21,7 +21,7 @@ from gmine_sql.present.recommend import recommend
 from gmine_sql.present.report import MAX_RULES, write_report
 from gmine_sql.present.summary import Summary, summarise
 from gmine_sql.store.session import Session
-from gmine_sql.store.stored_run import Itemset, StoredRun
+from gmine_sql.store.stored_run import Itemset, StoredRun, need_rules
 
 
 class Run:
@@ -89,7 +89,7 @@ class Run:
         *,
         by: str = "confidence",
         path: FilePath | None = None,
-        basket: Column | Sequence[Column] | None = None,
+        basket: Columns = None,
         item: Column | None = None,
         items: Column | None = None,
         item_separator: str | None = None,
@@ -103,9 +103,8 @@ class Run:
         `by` names the measure that ranks rules. A `path` also gets the result, as from `export`.
         The baskets, and the keywords after `path`, are those of `load_transactions`.
         """
-        self._need_rules()
-        keys = [] if basket is None else [basket] if isinstance(basket, Column) else list(basket)
-        layout = Layout(keys, item, items, item_separator, format=format)
+        need_rules(self.info)
+        layout = Layout(column_list(basket), item, items, item_separator, format=format)
         text = TextOptions(encoding, delimiter, header)
         with self._reading() as session:
             found = recommend(session, self.id, baskets, layout, text, n, by)
@@ -150,12 +149,8 @@ class Run:
         if what is None:
             return "itemsets" if self.info["min_confidence"] is None else "rules"
         if what == "rules":
-            self._need_rules()
+            need_rules(self.info)
         return what
-
-    def _need_rules(self) -> None:
-        if self.info["min_confidence"] is None:
-            raise OptionError(f"Run {self.id} has no rules. Mine with min_confidence.")
 
     @cached_property
     def _stored(self) -> StoredRun:

@@ -52,15 +52,11 @@ def generate(
     is given), or as many as `fanout` makes. `depth_ratio` is how much likelier a pattern's member
     is to come from one level than from the level above. Sizes and lengths are Poisson means.
     """
-    for name, value in {
-        "depth_ratio": depth_ratio,
-        "basket_size": basket_size,
-        "pattern_length": pattern_length,
-    }.items():
-        if not (value > 0 if name == "depth_ratio" else value >= 1):
-            raise OptionError(
-                f"{name} must be {'above 0' if name == 'depth_ratio' else 'at least 1'}; got {value!r}."
-            )
+    for name, mean in {"basket_size": basket_size, "pattern_length": pattern_length}.items():
+        if not mean >= 1:
+            raise OptionError(f"{name} must be at least 1; got {mean!r}.")
+    if not depth_ratio > 0:
+        raise OptionError(f"depth_ratio must be above 0; got {depth_ratio!r}.")
     if seed < 0:
         raise OptionError(f"seed must not be negative; got {seed!r}.")
     files = Files(Path(folder, "baskets.parquet"), Path(folder, "taxonomy.parquet"))

@@ -79,3 +79,6 @@ SELECT
 
 -- name: ids
 SELECT max(item_id) + 1 FROM {g}.item_names
+
+-- name: means
+SELECT current_setting('memory_limit'), current_setting('threads')

@@ -1,4 +1,4 @@
-"""Every algorithm, form, counter and constraint against the definitions, on seeded random inputs."""
+"""Every algorithm, form, counter and constraint against the definitions, on seeded inputs."""
 
 import random
 

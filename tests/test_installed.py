@@ -15,7 +15,8 @@ db = gmine_sql.connect()
 db.load_transactions(sys.argv[1] + "/baskets.csv")
 db.load_taxonomy(sys.argv[1] + "/taxonomy.csv")
 run = db.mine(min_support=1 / 3, min_confidence=1, counting=sys.argv[2])
-print(gmine_sql.__file__, run.rules.select("antecedent, consequent").fetchall(), "numba" in sys.modules)
+rules = run.rules.select("antecedent, consequent").fetchall()
+print(gmine_sql.__file__, rules, "numba" in sys.modules)
 """
 
 

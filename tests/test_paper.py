@@ -4,6 +4,7 @@ import doctest
 import json
 import math
 import random
+import re
 
 import pytest
 from helpers import FIXTURES, ROOT, itemsets_of, loaded, rules_of
@@ -137,3 +138,11 @@ def test_only_a_forest_can_be_counted():
 
 def test_docstring_examples():
     assert doctest.testmod(bounds) == (0, 3)
+
+
+def test_the_example_queries_of_the_tables_page(fig1):
+    fig1.mine(min_support=1 / 3, min_confidence=1)
+    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "tables.md").read_text(), re.DOTALL)
+    queries = [query for block in blocks for query in block.split(";") if query.strip()]
+    assert len(queries) == 6
+    assert all(fig1.sql(query).fetchall() for query in queries)

@@ -40,7 +40,7 @@ class Handover:
                 present[baskets] = True
                 baskets, span = np.cumsum(present, dtype=np.int32)[baskets] - 1, int(present.sum())
             yield Rows(
-                np.require(baskets, np.int32, "CW"),
-                np.require(rows["item_id"], np.int32, "CW"),
+                np.require(baskets, np.int32, ["C", "W"]),
+                np.require(rows["item_id"], np.int32, ["C", "W"]),
                 span,
             )

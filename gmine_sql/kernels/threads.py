@@ -26,10 +26,6 @@ class _Task(threading.local):
 _task = _Task()
 
 
-def in_task() -> bool:
-    return _task.put_off is not None
-
-
 def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]:
     """Calls from a task wait until its batch is done, and then run on the caller's thread.
 
@@ -58,13 +54,13 @@ class Threads(ThreadPoolExecutor):
         Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
         """
         tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), self.count * each)
-        if tasks < 2 or self.count < 2 or in_task():
+        if tasks < 2 or self.count < 2 or _task.put_off is not None:
             return [task(slice(0, len(bounds) - 1))]
 
         def run(rows: slice) -> tuple[Result, list[Callable[[], object]]]:
-            _task.put_off = put_off = []
+            _task.put_off = []
             try:
-                return task(rows), put_off
+                return task(rows), _task.put_off
             finally:
                 _task.put_off = None
 

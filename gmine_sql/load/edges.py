@@ -83,7 +83,11 @@ def _from_levels(
     item = (
         table.other_than(levels + named) if shape.item is None else table.find(shape.item, "item")
     )
-    if item is None or len({item, *levels}) <= len(levels):
+    if item is None:
+        raise OptionError(
+            f"Name the column of the items with item=. There are {list(table.names)}."
+        )
+    if len({item, *levels}) <= len(levels):
         raise OptionError(
             f"item= and levels= must each name a different column of {list(table.names)}."
         )

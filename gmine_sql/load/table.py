@@ -7,6 +7,7 @@ from gmine_sql.errors import InputError
 from gmine_sql.store.templates import template
 
 Column = str | int
+Columns = Column | Sequence[Column] | None
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Table:
 
     def text(self, column: int) -> str:
         return as_text(f"c{column}", self.types[column], self.names[column])
+
+
+def column_list(names: Columns) -> list[Column]:
+    return [] if names is None else [names] if isinstance(names, Column) else list(names)
 
 
 def folded(name: Column) -> str:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from gmine_sql.model.taxonomy import Taxonomy
 
 Rule = tuple[int, int]
-Pattern = TypeVar("Pattern", int, Rule)
+Pattern = TypeVar("Pattern", bound=int | Rule)
 
 
 class Lattice:
@@ -79,7 +79,7 @@ def descend(
     for top in tops:
         levels[rank(top)].add(top)
     for height in range(max(levels, default=0), 0, -1):
-        level = sorted(levels.pop(height, ()))
+        level = list(levels.pop(height, ()))
         yield level
         for pattern in level:
             levels[height - 1].update(children(pattern))

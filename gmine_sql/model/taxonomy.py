@@ -48,7 +48,7 @@ class Taxonomy:
         return packed(closed)
 
     def without(self, sets: Sets, rows: Ints, columns: Ints) -> Sets:
-        """One step smaller: each chosen row with one most specific member taken from its closure."""
+        """One step smaller: each chosen row with a most specific member taken from its closure."""
         members, rest = sets[rows, columns], sets[rows]
         rest[np.arange(len(rows)), columns] = 0
         starts = self.parents.starts

@@ -11,7 +11,7 @@ def least_counts(share: float, totals: Ints) -> Ints:
     The product can round either way, so the counts next to it are tried: 7 of 25 reaches 0.28,
     although 0.28 * 25 is just above 7.
     """
-    counts = np.ceil(share * totals).astype(np.int64)
+    counts: Ints = np.ceil(share * totals).astype(np.int64)
     counts -= (counts - 1) / totals >= share
     counts += counts / totals < share
     return counts

@@ -43,7 +43,8 @@ class Measurer:
                 in_order(self._add)(measure(self._job, lot))
 
             seconds = SECONDS_PER_RULE if counting.concurrent else 0
-            counting.threads.share(measure_rows, np.arange(len(rules.counts) + 1), seconds)
+            each = len(rules.counts) // RULES_AT_A_TIME + 1
+            counting.threads.share(measure_rows, np.arange(len(rules.counts) + 1), seconds, each)
 
 
 def measure(job: Job, rules: Rules) -> MeasuredRules:
@@ -90,7 +91,7 @@ def _best_simpler(job: Job, rules: Rules, shared: Sets, free: Sets, totals: Ints
 
 
 def _best_prediction(job: Job, rules: Rules) -> Floats:
-    """The highest confidence that a one-step more general rule predicts; NaN where there is none."""
+    """The highest confidence that a one-step more general rule predicts, or NaN if none does."""
     supports, item_counts = job.counting.supports, job.counting.item_counts
     best = np.full(len(rules.counts), np.nan)
 
@@ -105,7 +106,7 @@ def _best_prediction(job: Job, rules: Rules) -> Floats:
 
 
 def _generalised(job: Job, sets: Sets) -> tuple[Ints, Sets, Items, Items]:
-    """Every way to replace a member by a parent: the row, the new set, the member and the parent."""
+    """Every way to replace a member by a parent: the row, the new set, member and parent."""
     parents, members = job.taxonomy.parents, sets.ravel()
     place, position = spread(parents.starts[members], parents.starts[members + 1])
     rows, columns = np.divmod(place, sets.shape[1])

@@ -80,7 +80,7 @@ class Nodes:
         return joined(self.heads, rows, self.items, start, stop)
 
     def settle(self, counts: Ints, taxonomy: Taxonomy) -> "Settled":
-        """Take in the answer to `batch`: keep the items that reach the floor, and sort the tails."""
+        """Take the answer to `batch`: keep the items that reach the floor, and sort the tails."""
         items, kept, marks = tree.settle(
             self.heads,
             self.support,

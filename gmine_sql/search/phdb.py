@@ -8,7 +8,6 @@ import numpy as np
 
 from gmine_sql.count.batch import TreeCounter, pieces
 from gmine_sql.kernels.arrays import Floats, offsets
-from gmine_sql.kernels.threads import in_task
 from gmine_sql.search.job import Job, Phdb
 from gmine_sql.search.nodes import Nodes
 
@@ -27,9 +26,8 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
     frontier.push(nodes)
     while frontier.levels:
         batch = frontier.take(counter.capacity)
-        if not in_task():
-            job.counting.table.trim()
-            job.waiting = frontier.size
+        job.counting.table.trim()
+        job.waiting = frontier.size
         left = np.ones(len(batch), np.bool_)
         for rows, faster in counter.hand_over(batch.batch):
             walk(job, [batch[rows]], faster, visit)

@@ -44,7 +44,7 @@ class Prutax:
                 stack.append(self._extend(level.nodes(slice(-taken, None))))
 
     def _extend(self, batch: Batch) -> Batch:
-        """Join each head with its later siblings, and return the frequent ones as the next level."""
+        """Join each head with its later siblings. Returns the frequent ones as the next level."""
         job, taxonomy, table = self._job, self._job.searched, self._frequent
         node, position = spread(batch.start, batch.stop)
         sets = joined(batch.heads, node, batch.items, position, position + 1)

@@ -18,14 +18,14 @@ from gmine_sql.model.constraints import UNLIMITED, contain_all
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
 from gmine_sql.model.thresholds import least_counts
-from gmine_sql.search.classification import ClassificationTree, counted_root
+from gmine_sql.search.classification import ClassificationTree, Prunings, counted_root
 from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
 
-PRUNINGS = ("minconf_pruning", "maxconf_pruning", "minconf_pruning", "implication_pruning")
+PRUNINGS = Prunings("minconf_pruning", "maxconf_pruning", "minconf_pruning", "implication_pruning")
 """What the prunings of MFGI_class are called above an antecedent."""
 
 
@@ -158,7 +158,7 @@ class RuleTree:
             limits = Limits(job, nodes.heads, self._predictable, job.constraints.max_consequent)
             form = "maximal" if self._essential else "frequent"
             tree = ClassificationTree(job, form, limits, report, PRUNINGS)
-            tree.grow(roots, counts[spread(roots.start, roots.stop)[1]], counter)
+            in_order(tree.grow)(roots, counts[spread(roots.start, roots.stop)[1]], counter)
 
     def _report(self, found: Nodes, antecedents: Sets, steps: Floats, totals: Ints) -> None:
         taxonomy, constraints = self._job.taxonomy, self._job.constraints

@@ -1,4 +1,4 @@
-"""Pruning Technique 2 before counting: a g-item opens only once its parents have proved frequent."""
+"""Pruning Technique 2 before counting: a g-item opens once its parents have proved frequent."""
 
 import numpy as np
 

@@ -36,7 +36,7 @@ def survey(session: Session, min_count: int) -> Survey:
     ids = np.asarray(found["item_id"])
     below, above, distance, longest = lineage_of(session, ids).values()
 
-    # The longest path to a root is longer than that of any ancestor: this numbers descendants first.
+    # A g-item's longest path to a root is longer than any ancestor's, so descendants come first.
     size = session.value("catalog.ids")
     level, number = np.zeros(size, np.int32), np.zeros(size, np.int32)
     number[ids] = 1

@@ -45,7 +45,9 @@ def translated(error: BaseException, outcome: str) -> BaseException:
         return KeyboardInterrupt(outcome)
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         cause = str(error).split("\n")[0] or "Out of memory"
-        advice = "Raise the threshold or DuckDB's memory_limit, or lower memory_budget."
+        advice = (
+            "Raise DuckDB's memory_limit; for a run, raise the threshold or lower memory_budget."
+        )
         return LimitError(f"{cause.rstrip('.')}. {advice} {outcome}")
     if isinstance(error, duckdb.Error) and "transaction is aborted" in str(error):
         return DatabaseError(f"An earlier failure has aborted the transaction. {outcome}")

@@ -55,7 +55,7 @@ class StoredRun:
         return (self._names(each) for each in members if not self._itemset_breach(each))
 
     def expand_rules(self) -> Iterator[tuple[Itemset, Itemset]]:
-        self._need_rules()
+        need_rules(self._row)
         lattice, stored = self._searched, self._session.rows("results.rule_numbers", self._run)
         tops: list[Rule] = [
             (self._closure(left), self._closure(left + right)) for left, right in stored
@@ -76,7 +76,7 @@ class StoredRun:
         )
 
     def implies(self, antecedent: Sequence[str], consequent: Sequence[str]) -> bool:
-        self._need_rules()
+        need_rules(self._row)
         left, right = (
             self._members(antecedent, "antecedent"),
             self._members(consequent, "consequent"),
@@ -192,9 +192,11 @@ class StoredRun:
     def _refuse(self, breach: str | None) -> None:
         if breach:
             raise OptionError(
-                f"Run {self._row['run_id']} cannot say: the question is outside its {breach}={self._row[breach]!r}."
+                f"Run {self._row['run_id']} cannot say: the question is outside its "
+                f"{breach}={self._row[breach]!r}."
             )
 
-    def _need_rules(self) -> None:
-        if self._row["min_confidence"] is None:
-            raise OptionError(f"Run {self._row['run_id']} has no rules. Mine with min_confidence.")
+
+def need_rules(row: Mapping[str, Any]) -> None:
+    if row["min_confidence"] is None:
+        raise OptionError(f"Run {row['run_id']} has no rules. Mine with min_confidence.")

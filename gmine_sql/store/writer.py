@@ -34,7 +34,7 @@ class RunWriter:
         self._queries: dict[str | None, int] = {}
 
     def add_items(self, survey: Survey, counts: Ints, frequent: Mask, allowed: Mask) -> None:
-        """Store the frequent g-items, numbered by name, so that a sorted list is one of sorted names."""
+        """Store the frequent g-items, numbered by name, so that sorting numbers sorts names."""
         items = np.flatnonzero(frequent[1:]) + 1
         items = items[np.argsort(survey.name_order[items])]
         self._item_no = number = np.zeros(len(counts), np.int32)
@@ -73,7 +73,7 @@ class RunWriter:
         rules, first = found.rules, self.rules + 1
         self.rules += len(rules.counts)
         self._check_limit()
-        columns = {
+        columns: dict[str, NDArray[Any]] = {
             "rule_id": np.arange(first, self.rules + 1),
             "count": rules.counts,
             "antecedent_count": rules.antecedent_counts,
@@ -165,7 +165,7 @@ class RunWriter:
             self._batches = []
 
     def _insert(self, query: str, columns: dict[str, NDArray[Any]], **lists: Sets) -> None:
-        """Sets travel as a column for each place and one of lengths, and become lists in the query."""
+        """Sets travel as a column for each place and one of lengths. The query makes lists."""
         expressions = {}
         for name, sets in lists.items():
             places, columns[name] = sorted_columns(np.ascontiguousarray(sets), self._item_no)
