@@ -19,7 +19,7 @@ SERVES = {
     "cumulate": ("frequent",),
     "basic": ("frequent",),
 }
-MAX_PATTERNS = 50_000_000
+MAX_PATTERNS = 25_000_000
 NAME_LISTS = ("exclude", "containing", "antecedent", "consequent")
 
 Names = str | int | float | Iterable[str | int | float]

@@ -21,6 +21,8 @@ from gmine_sql.store.catalog import Survey
 
 WORDS_WORTH_A_LOOKUP = 4096
 """With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
+BYTES_PER_WAITING_COUNT = 4096
+"""A count may become a node, and a batch's nodes may wait on every level of the tree."""
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 2e-8
 HANDOVER_SECONDS_PER_LIFTED_ROW = 1e-8
@@ -58,7 +60,8 @@ class Counting:
 
     @property
     def capacity(self) -> int:
-        return (self._memory or self._sql).capacity
+        affordable = max(self._means.memory_budget // BYTES_PER_WAITING_COUNT, 1 << 14)
+        return min((self._memory or self._sql).capacity, affordable)
 
     @property
     def concurrent(self) -> bool:
