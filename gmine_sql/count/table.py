@@ -81,8 +81,11 @@ class SupportTable:
             return counts[places]
 
     def _clear(self) -> None:
-        self.slots, self._used = _free_slots(1024), 0
-        self.put(np.zeros((1, 2), np.int64), np.array([self._baskets]))
+        """Leave only the empty set, whose fingerprint is 0."""
+        slots = _free_slots(1024)
+        slots[0][0] = 0, 0, self._baskets
+        with self._adding:
+            self.slots, self._used = slots, 1
 
     def _reserve(self, more: int) -> None:
         old = self.slots[0]

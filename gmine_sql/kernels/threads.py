@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from gmine_sql.kernels.arrays import Ints
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+Calls: TypeAlias = list[Callable[[], object]]
 
 LEAST_SECONDS = 3e-4
 """Less work than this is not worth waking a thread for."""
 
 
 class _Task(threading.local):
-    put_off: list[Callable[[], object]] | None = None
+    put_off: Calls | None = None
     """What the task that this thread is running leaves for the caller."""
 
 
@@ -27,7 +28,7 @@ _task = _Task()
 
 
 def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]:
-    """Calls from a task wait until its batch is done, and then run on the caller's thread.
+    """Calls from a task are put off, and run on the caller's thread in the order of the tasks.
 
     So results, logs and callbacks come one at a time, and in the same order in every run.
     """
@@ -41,23 +42,36 @@ def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]
     return call
 
 
+def catch_up(backlog: Calls) -> None:
+    while backlog:
+        backlog.pop(0)()
+
+
 class Threads(ThreadPoolExecutor):
     def __init__(self, count: int) -> None:
         super().__init__(count, "gmine")
         self.count = count
 
     def share(
-        self, task: Callable[[slice], Result], bounds: Ints, seconds: float, each: int = 1
+        self,
+        task: Callable[[slice], Result],
+        bounds: Ints,
+        seconds: float,
+        each: int = 1,
+        backlog: Calls | None = None,
     ) -> list[Result]:
         """Cut rows into slices of equal work, up to `each` a thread, and run the task on all.
 
-        Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
+        Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`. The
+        calls of a `backlog` run meanwhile, and those that these tasks put off take their place.
         """
+        put_off = [] if backlog is None else backlog
         tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), self.count * each)
         if tasks < 2 or self.count < 2 or _task.put_off is not None:
+            catch_up(put_off)
             return [task(slice(0, len(bounds) - 1))]
 
-        def run(rows: slice) -> tuple[Result, list[Callable[[], object]]]:
+        def run(rows: slice) -> tuple[Result, Calls]:
             _task.put_off = []
             try:
                 return task(rows), _task.put_off
@@ -65,10 +79,12 @@ class Threads(ThreadPoolExecutor):
                 _task.put_off = None
 
         cuts = np.searchsorted(bounds, np.arange(1, tasks) * bounds[-1] // tasks).tolist()
-        done = list(
-            self.map(run, [slice(*ends) for ends in pairwise(sorted({0, *cuts, len(bounds) - 1}))])
+        running = self.map(
+            run, [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]
         )
-        for _, put_off in done:
-            for call in put_off:
-                call()
+        catch_up(put_off)
+        done = list(running)
+        put_off += [call for _, calls in done for call in calls]
+        if backlog is None:
+            catch_up(put_off)
         return [result for result, _ in done]

@@ -8,6 +8,7 @@ import numpy as np
 
 from gmine_sql.count.batch import TreeCounter, pieces
 from gmine_sql.kernels.arrays import Floats, offsets
+from gmine_sql.kernels.threads import Calls, catch_up
 from gmine_sql.search.job import Job, Phdb
 from gmine_sql.search.nodes import Nodes
 
@@ -22,7 +23,7 @@ COUNTS_PER_NODE = 16
 
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time."""
-    frontier = Frontier(job.phdb)
+    frontier, backlog = Frontier(job.phdb), Calls()
     frontier.push(nodes)
     while frontier.levels:
         batch = frontier.take(counter.capacity)
@@ -34,16 +35,20 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
             left[rows] = False
             del faster  # Free these baskets before the next ones arrive.
         if left.any():
-            for children in _visit_in_parts(job, batch[left], counter, visit):
-                frontier.push(children)
+            frontier.push(_visit_in_parts(job, batch[left], counter, visit, backlog))
+    catch_up(backlog)
 
 
 def _visit_in_parts(
-    job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit
-) -> list[list[Nodes]]:
+    job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit, backlog: Calls
+) -> list[Nodes]:
+    """Threads visit this batch while the caller stores what they found in the one before."""
     work = offsets(nodes.batch.sizes + COUNTS_PER_NODE)
     seconds = SECONDS_PER_COUNT if counter.concurrent else 0
-    return job.counting.threads.share(lambda rows: visit(nodes[rows], counter), work, seconds)
+    parts = job.counting.threads.share(
+        lambda rows: visit(nodes[rows], counter), work, seconds, backlog=backlog
+    )
+    return [children for part in parts for children in part]
 
 
 def level_weights(levels: int, sigma: float) -> Floats:

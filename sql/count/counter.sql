@@ -33,13 +33,15 @@ bit_or(CASE WHEN word % {width} = {j} THEN bits ELSE 0 END) AS w{j}
 {sparse_blocks}
 
 -- name: counts
--- Transaction filtering (§5.6): only blocks with a basket that supports the head go on to the items.
--- The LEFT JOINs pin the join order. Left to choose, DuckDB pairs every block with every other.
+-- Transaction filtering (§5.6): a count takes only the blocks with a basket that supports its head.
+-- The LEFT JOINs pin the join order. Left to choose, DuckDB pairs every block with every other. In
+-- this order, the large intermediate result is never the side that a hash table is built on.
 SELECT wanted.slot, CAST(coalesce(sum({each_word:found +}), 0) AS BIGINT) AS baskets
-FROM ({filtering}) AS filtered
-LEFT JOIN {wanted} AS wanted ON wanted.node = filtered.node
-LEFT JOIN {blocks} AS blocks ON blocks.item = wanted.item AND blocks.block = filtered.block
-WHERE ({each_word:filter |}) <> 0
+FROM {wanted} AS wanted
+LEFT JOIN {blocks} AS blocks ON blocks.item = wanted.item
+LEFT JOIN (
+    SELECT * FROM ({filtering}) AS filtered WHERE ({each_word:filter |}) <> 0
+) AS filtered ON filtered.node = wanted.node AND filtered.block = blocks.block
 GROUP BY wanted.slot
 
 -- name: filtered

@@ -23,8 +23,10 @@ FROM (
 )
 
 -- name: add_baskets
+-- Numbering takes a single thread. Materialised first, the rest of the work takes them all.
 INSERT INTO {g}.basket_rows
-SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM {baskets}
+WITH arriving AS MATERIALIZED (FROM {baskets})
+SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM arriving
 
 -- name: next_basket_no
 SELECT coalesce(max(basket_no), -1) + 1 FROM {g}.basket_rows
