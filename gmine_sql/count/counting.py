@@ -26,8 +26,8 @@ BYTES_PER_WAITING_COUNT = 4096
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 2e-8
 HANDOVER_SECONDS_PER_LIFTED_ROW = 1e-8
-SUBTREE_OVER_ROOT = 2
-"""About how many times the counts of its root a subtree takes."""
+SUBTREE_OVER_ROOT = 4
+"""About how many times the time of its root's batch a subtree takes."""
 
 
 class Counting:
@@ -96,8 +96,8 @@ class Counting:
         return counting == "memory" or (counting == "auto" and jit.repays(seconds))
 
     def _seconds_in_sql(self, batch: Batch) -> float:
-        counting = int(batch.sizes.sum()) * (self._words + 50) * SQL_SECONDS_PER_WORD
-        return counting + self._engine.seconds_per_query
+        bitmaps = int(batch.sizes.sum()) + self._survey.taxonomy.size  # Counted, and scanned.
+        return bitmaps * (self._words + 50) * SQL_SECONDS_PER_WORD + self._engine.seconds_per_query
 
     def _count_new(self, batch: Batch) -> Ints:
         fits = not self._memory and self._engine.baskets <= self._fitting

@@ -29,12 +29,14 @@ class Recorded:
     concurrent = False
 
     def __init__(self, counter: Counter, batch_size: int | None, record: Record) -> None:
-        self._counter, self._batch_size, self._record = counter, batch_size, in_order(record)
-        self.capacity = counter.capacity
+        self._counter, self._record, self.capacity = counter, in_order(record), counter.capacity
+        self._most = min(
+            batch_size or self.capacity, self.capacity // 4 + 1
+        )  # Filters take memory.
 
     def count(self, batch: Batch) -> Ints:
         answers = [np.zeros(0, np.int64)]
-        for rows in pieces(batch.sizes, self.capacity, self._batch_size):
+        for rows in pieces(batch.sizes, self.capacity, self._most):
             started = time.perf_counter()
             answers.append(self._counter.count(batch.nodes(rows)))
             seconds, nodes = time.perf_counter() - started, rows.stop - rows.start

@@ -24,7 +24,8 @@ class SqlCounter:
         self._engine, words = engine, -(-engine.baskets // 64)
         self._width = min(engine.words_per_block, words)
         self._queries: dict[int, str] = {}
-        self.capacity = min(max(engine.words_per_batch // words, 64), 1 << 20)
+        # Each query scans all blocks, so it should make several counts for each g-item.
+        self.capacity = min(max(engine.words_per_batch // words, 4 * items), 1 << 20)
         self.query = self._counts(HEAD_STEP)
         """The query that ran last."""
         layouts = (

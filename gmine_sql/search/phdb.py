@@ -24,19 +24,24 @@ COUNTS_PER_NODE = 16
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time."""
     frontier, backlog = Frontier(job.phdb), Calls()
-    frontier.push(nodes)
-    while frontier.levels:
+    while True:
+        frontier.push([_hand_over(job, each, counter, visit) for each in nodes if len(each)])
+        if not frontier.levels:
+            return catch_up(backlog)
         batch = frontier.take(counter.capacity)
         job.counting.table.trim()
         job.waiting = frontier.size
-        left = np.ones(len(batch), np.bool_)
-        for rows, faster in counter.hand_over(batch.batch):
-            walk(job, [batch[rows]], faster, visit)
-            left[rows] = False
-            del faster  # Free these baskets before the next ones arrive.
-        if left.any():
-            frontier.push(_visit_in_parts(job, batch[left], counter, visit, backlog))
-    catch_up(backlog)
+        nodes = _visit_in_parts(job, batch, counter, visit, backlog)
+
+
+def _hand_over(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> Nodes:
+    """Walk the subtrees that a faster counter takes, and return the other nodes."""
+    left = np.ones(len(nodes), np.bool_)
+    for rows, faster in counter.hand_over(nodes.batch):
+        walk(job, [nodes[rows]], faster, visit)
+        left[rows] = False
+        del faster  # Free these baskets before the next ones arrive.
+    return nodes[left]
 
 
 def _visit_in_parts(

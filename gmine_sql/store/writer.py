@@ -15,7 +15,7 @@ from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
-ROWS_PER_INSERT = 1 << 15
+ROWS_PER_INSERT = 1 << 16
 
 
 class RunWriter:

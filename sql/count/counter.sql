@@ -38,7 +38,9 @@ bit_or(CASE WHEN word % {width} = {j} THEN bits ELSE 0 END) AS w{j}
 -- this order, the large intermediate result is never the side that a hash table is built on.
 SELECT wanted.slot, CAST(coalesce(sum({each_word:found +}), 0) AS BIGINT) AS baskets
 FROM {wanted} AS wanted
-LEFT JOIN {blocks} AS blocks ON blocks.item = wanted.item
+LEFT JOIN (
+    SELECT * FROM {blocks} WHERE item IN (SELECT item FROM {wanted})
+) AS blocks ON blocks.item = wanted.item
 LEFT JOIN (
     SELECT * FROM ({filtering}) AS filtered WHERE ({each_word:filter |}) <> 0
 ) AS filtered ON filtered.node = wanted.node AND filtered.block = blocks.block
