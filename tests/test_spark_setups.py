@@ -31,7 +31,7 @@ gmine_sql.connect(spark=object())
 """
     result = python(code)
     assert result.stdout == "1\n"
-    assert 'pip install "gmine_sql[spark]"' in result.stderr.splitlines()[-1]
+    assert 'pip install ".[spark]"' in result.stderr.splitlines()[-1]
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("pyspark"), reason="needs pyspark")

@@ -69,5 +69,5 @@ def _plotly() -> str:
     try:
         from plotly.offline import get_plotlyjs
     except ImportError as error:
-        raise GmineError('The report needs plotly: pip install "gmine_sql[report]"') from error
+        raise GmineError('The report needs plotly: pip install ".[report]"') from error
     return str(get_plotlyjs())

@@ -26,7 +26,7 @@ def checked_session(spark: Any) -> SparkSession:
         import_module("pyarrow")
     except ImportError as error:
         raise OptionError(
-            f'spark= needs {error.name}, and Java 17 or later: pip install "gmine_sql[spark]".'
+            f'spark= needs {error.name}, and Java 17 or later: pip install ".[spark]".'
         ) from error
     if hasattr(spark, "getOrCreate"):
         try:

@@ -9,7 +9,7 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import duckdb
@@ -113,8 +113,9 @@ class Session:
                     self.in_callers_transaction = self._look_at_connection()
                     if begun := not self.in_callers_transaction:
                         self.execute("BEGIN").fetchall()
-                yield
-                self._clean_up(earlier_objects)
+                with self._headroom() if begun and write else nullcontext():
+                    yield
+                    self._clean_up(earlier_objects)
                 ending = True
                 # An aborted transaction refuses the SELECT. COMMIT alone would quietly roll back.
                 self.execute("SELECT 1; COMMIT" if begun else "SELECT 1").fetchall()
@@ -150,6 +151,10 @@ class Session:
                 "sorted and told apart. RESET both while gmine_sql uses it."
             )
         return bool(first == second)
+
+    def _headroom(self) -> duckdb.DuckDBPyConnection:
+        """Holds a little of DuckDB's memory until it is closed, since even ROLLBACK needs some."""
+        return self.connection.cursor().execute("SELECT repeat('x', 128) || range FROM range(4096)")
 
     def _abort(self) -> None:
         """Make sure that nobody commits a write that is half done."""
