@@ -42,13 +42,13 @@ class Extended(NamedTuple):
     connection: duckdb.DuckDBPyConnection
 
     def names(self):
-        return dict(self.connection.execute("SELECT code, item FROM codes").fetchall())
+        return dict(self.connection.execute("SELECT code, trim(item) FROM codes").fetchall())
 
     def codes_of(self):
         """For each name, its code and those of its ancestors."""
         return dict(
             self.connection.execute(
-                f"{LINEAGE}; SELECT item, list(ancestor) FROM lineage GROUP BY item"
+                f"{LINEAGE}; SELECT trim(item), list(ancestor) FROM lineage GROUP BY 1"
             ).fetchall()
         )
 
