@@ -24,7 +24,8 @@ WORDS_WORTH_A_LOOKUP = 4096
 BYTES_PER_WAITING_COUNT = 4096
 """A count may become a node, and a batch's nodes may wait on every level of the tree."""
 SQL_SECONDS_PER_WORD = 4e-9
-SQL_SECONDS_PER_LIFTED_ROW = 2e-8
+SQL_SECONDS_PER_LIFTED_ROW = 1.2e-7
+"""Of a whole run in SQL at a high threshold: making the blocks, and a dozen queries on them."""
 HANDOVER_SECONDS_PER_LIFTED_ROW = 1e-8
 SUBTREE_OVER_ROOT = 4
 """About how many times the time of its root's batch a subtree takes."""
