@@ -2,7 +2,7 @@
 
 import random
 import re
-from functools import cache
+from functools import cache, partial
 from unittest.mock import patch
 
 import numpy as np
@@ -16,6 +16,7 @@ from common import (
     pyplot,
     synthetic,
     table,
+    timed,
     warm_up,
 )
 
@@ -41,12 +42,12 @@ def table_4(**changes):
 
 def seconds(db, **options):
     """Of `mine` alone, or NaN where a baseline refuses the job."""
+    job = partial(db.mine, counting="memory", **options)
     try:
-        first = db.mine(counting="memory", **options).info["seconds"]
+        first = timed(job)[0]
     except gmine_sql.LimitError:
         return np.nan
-    again = {0: lambda: db.mine(counting="memory", **options)}
-    return first if first > 0.5 else medians(again, OPTIONS.repeats)[0][0]
+    return first if first > 0.5 else medians({0: job}, OPTIONS.repeats)[0][0]
 
 
 def work(db, **options):
@@ -71,6 +72,11 @@ def draw(axes, title, xlabel, xs, lines, ylabel="seconds", **scales):
         print(title, label, dict(zip(xs, np.round(ys, 3).tolist())), flush=True)
         axes.plot(xs, ys, marker="o", markersize=3, label=label)
     axes.set(title=title, xlabel=xlabel, ylabel=ylabel, **{"yscale": "log", **scales})
+    if axes.get_yscale() == "linear":
+        axes.set_ylim(0, axes.get_ylim()[1] * 1.1)
+    if axes.get_xscale() == "log" and max(xs) < 1:
+        axes.set_xticks(xs[::2], xs[::2])
+        axes.set_xticks([], minor=True)
     if len(lines) > 1:
         axes.legend(frameon=False)
 
@@ -283,7 +289,6 @@ def msweb_figures():
             xs,
             {"": lambda x, options=options: seconds(db, **options(x))},
             yscale="linear",
-            ylim=0,
         )
     for title, xlabel, xs, key, options in jobs:
         found = {"": lambda x, key=key, options=options: db.mine(**options(x)).info[key]}
