@@ -128,6 +128,6 @@ def test_a_run_with_no_rules_shows_what_it_has(shop, tmp_path, support, sections
 
 def test_a_missing_plotly_names_the_extra(shop, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "plotly.offline", None)
-    with pytest.raises(gmine_sql.GmineError, match=r"gmine_sql\[report\]"):
+    with pytest.raises(gmine_sql.GmineError, match=r"\.\[report\]"):
         shop.mine(min_support=0.5).report(tmp_path / "report.html")
     assert list(tmp_path.iterdir()) == []

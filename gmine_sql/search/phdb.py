@@ -23,14 +23,15 @@ COUNTS_PER_NODE = 16
 
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time."""
-    frontier, backlog = Frontier(job.phdb), Calls()
+    frontier, backlog, waiting_above = Frontier(job.phdb), Calls(), job.waiting
     while True:
         frontier.push([_hand_over(job, each, counter, visit) for each in nodes if len(each)])
         if not frontier.levels:
+            job.waiting = waiting_above
             return catch_up(backlog)
         batch = frontier.take(counter.capacity)
         job.counting.table.trim()
-        job.waiting = frontier.size
+        job.waiting = waiting_above + frontier.size
         nodes = _visit_in_parts(job, batch, counter, visit, backlog)
 
 
