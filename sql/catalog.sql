@@ -4,16 +4,30 @@
 -- The g-items that may be frequent, since the baskets of the items under them add up to the threshold.
 SELECT item_id, bound
 FROM (
-    SELECT ancestor_id AS item_id, sum(baskets)::BIGINT AS bound
-    FROM {g}.lineage JOIN {g}.sold_items USING (item_id)
-    GROUP BY ancestor_id
+    SELECT item_id, sum(baskets)::BIGINT AS bound
+    FROM (
+        SELECT item_id, baskets FROM {g}.sold_items
+        WHERE baskets >= {min_count} OR item_id IN (SELECT category_id FROM {g}.category_closure)
+        UNION ALL
+        SELECT ancestor_id, baskets
+        FROM (
+            SELECT parent_id AS category_id, sum(baskets)::BIGINT AS baskets
+            FROM {g}.taxonomy_edges JOIN {g}.sold_items ON item_id = child_id
+            GROUP BY parent_id
+        )
+        JOIN {g}.category_closure USING (category_id)
+    )
+    GROUP BY item_id
     HAVING bound >= {min_count}
 )
 JOIN {g}.item_names USING (item_id)
 ORDER BY item COLLATE "binary"
 
+-- name: edges
+SELECT child_id, parent_id FROM {g}.taxonomy_edges WHERE parent_id IS NOT NULL
+
 -- name: lineage
-SELECT item_id, ancestor_id, distance, longest
+SELECT item_id, ancestor_id
 FROM {g}.lineage SEMI JOIN {ancestors} AS ancestors ON ancestors.item_id = ancestor_id
 
 -- name: on_levels

@@ -17,39 +17,30 @@ unique_labels AS (
     FROM labels ANTI JOIN {g}.item_names ON label = item
     GROUP BY label
     HAVING count(*) = 1
-),
-above AS (
-    SELECT
-        item_no,
-        list(ancestor_no ORDER BY ancestor_no) FILTER (is_parent) AS parent_nos,
-        list(ancestor_no ORDER BY ancestor_no) AS ancestor_nos
-    FROM {ancestry}
-    GROUP BY item_no
 )
-SELECT $run, item_no, item, coalesce(label, item), count, allowed, coalesce(parent_nos, []), coalesce(ancestor_nos, [])
-FROM {frequent}
+SELECT {run}, item_no, item, coalesce(label, item), count, allowed, parent_nos, ancestor_nos
+FROM {found}
 JOIN {g}.item_names USING (item_id)
 LEFT JOIN unique_labels USING (item_id)
-LEFT JOIN above USING (item_no)
 
 -- name: add_segment
-INSERT INTO {g}.run_baskets SELECT $run, basket_no FROM {baskets}
+INSERT INTO {g}.run_baskets SELECT {run}, basket_no FROM {baskets}
 
 -- name: add_itemsets
 INSERT INTO {g}.itemset_rows
-SELECT $run, nullif(itemset_id, 0), nullif(candidate_id, 0), {item_nos}, count, nullif(witness_no, 0)
+SELECT {run}, nullif(itemset_id, 0), nullif(candidate_id, 0), item_nos, count, nullif(witness_no, 0)
 FROM {found}
 
 -- name: add_rules
 INSERT INTO {g}.rule_rows
 SELECT
-    $run, rule_id, {antecedent_nos}, {consequent_nos}, count, antecedent_count, consequent_count,
+    {run}, rule_id, antecedent_nos, consequent_nos, count, antecedent_count, consequent_count,
     shared_count, improvement, nullif(interest, 'nan'), focus_no, focus_lift
 FROM {found}
 
 -- name: add_batches
 INSERT INTO {g}.batches
-SELECT $run, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]
+SELECT {run}, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]
 FROM {found}
 
 -- name: add_run

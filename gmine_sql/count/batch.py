@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
 from gmine_sql.model.sets import packed
+
+COUNTS_PER_NODE = 4
+"""A node's filter takes about as much time and memory as this many of its counts."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,14 @@ class Batch:
     def __len__(self) -> int:
         return len(self.heads)
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return self.stop - self.start
+
+    @cached_property
+    def answer(self) -> Ints:
+        """Where each node's counts start in the answer, and its length."""
+        return offsets(self.sizes)
 
     def nodes(self, rows: slice | Ints | Mask) -> "Batch":
         return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)

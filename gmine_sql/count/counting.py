@@ -81,7 +81,8 @@ class Counting:
         """Where not all baskets fit, hand over those that hold a head's rarest g-item."""
         if self._engine.baskets <= self._fitting or not self._repays(0):
             return
-        heads, counts, lifts = batch.heads, self.item_counts, self._survey.lifts
+        heads, counts = batch.heads, self.item_counts
+        lifts, taxonomy = self._survey.lifts, self._survey.taxonomy
         rarest = heads[np.arange(len(heads)), counts[heads].argmin(axis=1)]
         items = np.unique(rarest[counts[rarest] <= self._fitting])
         scan = self._lifted_rows * HANDOVER_SECONDS_PER_LIFTED_ROW + self._engine.seconds_per_query
@@ -89,7 +90,8 @@ class Counting:
             rows = np.flatnonzero(np.isin(rarest, items[lot]))
             saved = SUBTREE_OVER_ROOT * self._seconds_in_sql(batch.nodes(rows))
             if saved > scan or self._means.counting == "memory":
-                gates = np.unique(lifts.keys()[np.isin(lifts.values, items[lot])])
+                under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
+                gates = np.unique(lifts.keys()[under[lifts.values]])
                 yield rows, self._load(int(counts[items[lot]].sum()), gates.astype(np.int32))
 
     def _repays(self, seconds: float) -> bool:
@@ -113,8 +115,10 @@ class Counting:
 
     @cached_property
     def _sql(self) -> Recorded:
-        lifts = self._survey.lifts
-        self._engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        sold, nearest = self._survey.lifts.keys().astype(np.int32), self._survey.lifts.values
+        pair, above = self._survey.taxonomy.ancestors.of_each(nearest)
+        lifts = {"item_id": np.append(sold, sold[pair]), "item": np.append(nearest, above)}
+        self._engine.send("lifts", lifts)
         counter = SqlCounter(self._engine, self._survey.taxonomy.size)
         return Recorded(counter, self._means.batch_size, self._record)
 
@@ -124,7 +128,7 @@ class Counting:
         survey, means, started = self._survey, self._means, time.perf_counter()
         rows = Handover(self._engine, means.for_rows, gates)
         counter = MemoryCounter(
-            rows, baskets, survey.lifts, survey.taxonomy.size, means.for_bitmaps, self.threads
+            rows, baskets, survey.lifts, survey.taxonomy.parents, means.for_bitmaps, self.threads
         )
         self._record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))
         return Recorded(counter, means.batch_size, self._record)

@@ -1,21 +1,13 @@
 """What the counters need from the database that holds the baskets."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from gmine_sql.kernels.arrays import Items
+from gmine_sql.kernels.arrays import Ragged
 
 Columns: TypeAlias = Mapping[str, NDArray[Any]]
-
-
-class Rows(NamedTuple):
-    """Row r says that basket `baskets[r]`, a number below `span`, holds the sold item `sold[r]`."""
-
-    baskets: Items
-    sold: Items
-    span: int
 
 
 class Engine(Protocol):
@@ -44,3 +36,6 @@ class Engine(Protocol):
         """Make a table of the queries' rows."""
 
     def fetch(self, query: str) -> Columns: ...
+
+    def fetch_lists(self, query: str) -> Iterator[Ragged]:
+        """The rows of a query for (length, list), in batches."""

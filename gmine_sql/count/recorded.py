@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch, Counter, TreeCounter, pieces
+from gmine_sql.count.batch import COUNTS_PER_NODE, Batch, Counter, TreeCounter, pieces
 from gmine_sql.count.sql import SqlCounter
 from gmine_sql.kernels.arrays import Ints
 from gmine_sql.kernels.threads import in_order
@@ -30,20 +30,23 @@ class Recorded:
 
     def __init__(self, counter: Counter, batch_size: int | None, record: Record) -> None:
         self._counter, self._record, self.capacity = counter, in_order(record), counter.capacity
-        self._most = min(
-            batch_size or self.capacity, self.capacity // 4 + 1
-        )  # Filters take memory.
+        self._most = min(batch_size or self.capacity, self.capacity // COUNTS_PER_NODE + 1)
 
     def count(self, batch: Batch) -> Ints:
-        answers = [np.zeros(0, np.int64)]
-        for rows in pieces(batch.sizes, self.capacity, self._most):
-            started = time.perf_counter()
-            answers.append(self._counter.count(batch.nodes(rows)))
-            seconds, nodes = time.perf_counter() - started, rows.stop - rows.start
-            query = self._counter.query if isinstance(self._counter, SqlCounter) else None
-            place = "sql" if query else "memory"
-            self._record(BatchRecord(place, nodes, len(answers[-1]), seconds, query))
-        return answers[-1] if len(answers) <= 2 else np.concatenate(answers)
+        if not len(batch):
+            return np.zeros(0, np.int64)
+        if len(batch) <= self._most and batch.answer[-1] <= self.capacity:
+            return self._count(batch)
+        lots = pieces(batch.sizes, self.capacity, self._most)
+        return np.concatenate([self._count(batch.nodes(rows)) for rows in lots])
+
+    def _count(self, batch: Batch) -> Ints:
+        started = time.perf_counter()
+        counts = self._counter.count(batch)
+        query = self._counter.query if isinstance(self._counter, SqlCounter) else None
+        place, seconds = "sql" if query else "memory", time.perf_counter() - started
+        self._record(BatchRecord(place, len(batch), len(counts), seconds, query))
+        return counts
 
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         yield from ()

@@ -25,16 +25,27 @@ class Ragged(NamedTuple):
     @classmethod
     def from_pairs(cls, keys: NDArray[np.integer], values: NDArray[np.integer], size: int) -> Self:
         """Group values under their keys, which lie in `range(size)`: sorted, and each once."""
-        pairs = np.sort(keys.astype(np.int64) << 32 | values)
-        pairs = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])
-        return cls(offsets(np.bincount(pairs >> 32, minlength=size)), pairs.astype(np.int32))
+        keys, values = distinct_pairs(keys, values)
+        return cls(offsets(np.bincount(keys, minlength=size)), values)
 
     def of(self, key: int) -> Items:
         return self.values[self.starts[key] : self.starts[key + 1]]
 
+    def of_each(self, keys: NDArray[np.integer]) -> tuple[Ints, Items]:
+        """Every value of some keys, as (position in `keys`, value)."""
+        owner, position = spread(self.starts[keys], self.starts[keys + 1])
+        return owner, self.values[position]
+
     def keys(self) -> Ints:
         """The key of each value."""
         return owners(np.diff(self.starts))
+
+
+def distinct_pairs(firsts: NDArray[np.integer], seconds: NDArray[np.integer]) -> tuple[Items, Items]:
+    """Sorted, and each once."""
+    pairs = np.sort(firsts.astype(np.int64) << 32 | seconds)
+    pairs = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])
+    return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
 
 
 def offsets(sizes: NDArray[np.integer]) -> Ints:

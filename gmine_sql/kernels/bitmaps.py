@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
 from gmine_sql.kernels.intrinsics import LINE, common_bits, popcount
-from gmine_sql.kernels.jit import compiled
+from gmine_sql.kernels.jit import compiled, helper
 
 Bitmaps: TypeAlias = NDArray[np.int64]
 
-WORDS_PER_PACKED_BIT = 7
-"""About how many words are counted in the time that packing one basket of one g-item takes."""
 
 
 class Asked(NamedTuple):
@@ -32,21 +30,34 @@ class Asked(NamedTuple):
 
 
 @compiled
-def set_bits(bitmaps: Bitmaps, baskets: Items, sold: Items, lifts: Ragged, first: int) -> None:
-    """For each row, mark its basket in the bitmap of every g-item that its sold item lifts to."""
-    tile_bits = (bitmaps.shape[2] - LINE) * 64
-    tile = tile_start = 0
-    for row in range(len(baskets)):
-        basket = first + baskets[row]
-        if not tile_start <= basket < tile_start + tile_bits:
-            tile = basket // tile_bits
-            tile_start = tile * tile_bits
-        word, bit = (basket - tile_start) >> 6, 1 << (basket & 63)
-        for at in range(lifts.starts[sold[row]], lifts.starts[sold[row] + 1]):
-            bitmaps[tile, lifts.values[at], word] |= bit
+def set_bits(bitmaps: Bitmaps, baskets: Ragged, lifts: Ragged, first: int) -> None:
+    """Mark each basket, numbered from `first`, for the g-items that its sold items lift to."""
+    for row in range(len(baskets.starts) - 1):
+        tile, word = divmod((first + row) >> 6, bitmaps.shape[2] - LINE)
+        bit = 1 << ((first + row) & 63)
+        for held in range(baskets.starts[row], baskets.starts[row + 1]):
+            sold = baskets.values[held]
+            for at in range(lifts.starts[sold], lifts.starts[sold + 1]):
+                bitmaps[tile, lifts.values[at], word] |= bit
 
 
 @compiled
+def pass_up(bitmaps: Bitmaps, parents: Ragged) -> Ints:
+    """Add each g-item's baskets to its parents'. Returns the g-items' counts."""
+    tiles, rows, stride = bitmaps.shape
+    counts = np.zeros(rows, np.int64)
+    for tile in range(tiles):
+        for item in range(rows):
+            at, own = (tile * rows + item) * stride, bitmaps[tile, item]
+            counts[item] += common_bits(bitmaps, at, bitmaps, at, stride // LINE)
+            for edge in range(parents.starts[item], parents.starts[item + 1]):
+                above = bitmaps[tile, parents.values[edge]]
+                for word in range(stride):
+                    above[word] |= own[word]
+    return counts
+
+
+@helper
 def aligned(size: int) -> Ints:
     """Words that start on a cache line, so that no vector load straddles two. Not yet zeroed."""
     words = np.empty(size + LINE, np.int64)
@@ -101,68 +112,10 @@ def baskets_of(bitmaps: Bitmaps, item: int, count: int) -> Ints:
 
 
 @compiled
-def pack(bitmaps: Bitmaps, baskets: Ints, items: Items) -> Bitmaps:
-    """Transaction filtering (§5.6): bitmaps of these g-items over just these baskets."""
-    rows, stride, source = bitmaps.shape[1], bitmaps.shape[2], bitmaps.reshape(-1)
-    places, tile = np.empty(len(baskets), np.uint64), 0
-    for i, basket in enumerate(baskets):
-        while basket >> 6 >= (tile + 1) * (stride - LINE):
-            tile += 1
-        places[i] = (basket >> 6) + tile * (rows * stride - stride + LINE)
-    words = -(-len(baskets) // (64 * LINE)) * LINE
-    packed = aligned(len(items) * (words + LINE)).reshape(1, len(items), words + LINE)
-    for row, item in enumerate(items):
-        own = source[item * stride :]
-        for word in range(words):
-            bits, first = 0, np.uint64(word * 64)
-            for bit in range(np.uint64(max(min(64, len(baskets) - word * 64), 0))):
-                bits |= (own[places[first + bit]] >> (baskets[first + bit] & 63) & 1) << np.int64(
-                    bit
-                )
-            packed[0, row, word] = bits
-    return packed
-
-
-@compiled
-def count_filtered(bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, spare: int) -> None:
-    """`count_bits`, but neighbours with the same first member count on its baskets alone, if
-    packing those takes less time than it saves and at most `spare` bytes."""
-    heads, start, stop, items, _, _ = asked
-    all_words = len(bitmaps) * (bitmaps.shape[2] - LINE)
-    row_of, used = np.full(len(singles), -1, np.int32), np.empty(len(singles), np.int32)
-    plain, left, first = np.empty(len(nodes), np.int64), 0, 0
-    while first < len(nodes):
-        member, last, size, work, seen = heads[nodes[first], 0], first, 0, 0, (0, 0)
-        while last < len(nodes) and heads[nodes[last], 0] == member:
-            node, last = nodes[last], last + 1
-            work += stop[node] - start[node] + 2
-            new = start[node] < seen[0] or stop[node] > seen[1]  # Siblings share their items.
-            seen = (start[node], stop[node]) if new else seen
-            for at in range(start[node] - heads.shape[1], stop[node] if new else start[node]):
-                item = items[at] if at >= start[node] else heads[node, start[node] - 1 - at]
-                if row_of[item] < 0:
-                    row_of[item], used[size], size = size, item, size + 1
-        count = singles[member]
-        cost = (size + 4) * count * WORDS_PER_PACKED_BIT + 16 * all_words
-        if cost < work * (all_words - count // 64) and (size // 8 + 16) * count <= spare:
-            packed = pack(bitmaps, baskets_of(bitmaps, member, count), used[:size])
-            count_bits(packed, row_of, asked, nodes[first:last])
-        else:
-            for i in range(first, last):
-                plain[left], left = nodes[i], left + 1
-        for item in used[:size]:
-            row_of[item] = -1
-        first = last
-    for item in range(len(singles)):
-        row_of[item] = item
-    count_bits(bitmaps, row_of, asked, plain[:left])
-
-
-@compiled
 def list_baskets(bitmaps: Bitmaps, singles: Ints) -> tuple[Ints, Items]:
     """Turn the bitmaps around: the `Ragged` fields that list each basket's g-items."""
     starts = np.zeros(len(bitmaps) * (bitmaps.shape[2] - LINE) * 64 + 2, np.int64)
-    columns = [baskets_of(bitmaps, item, singles[item]) for item in range(len(singles))]
+    columns = [baskets_of(bitmaps, item, singles[item]) for item in range(1, len(singles))]
     for baskets in columns:
         for basket in baskets:
             starts[basket + 2] += 1
@@ -171,7 +124,7 @@ def list_baskets(bitmaps: Bitmaps, singles: Ints) -> tuple[Ints, Items]:
     values = np.empty(starts[-1], np.int32)
     for item, baskets in enumerate(columns):
         for basket in baskets:
-            values[starts[basket + 1]] = item
+            values[starts[basket + 1]] = item + 1
             starts[basket + 1] += 1
     return starts[:-1], values
 

@@ -9,6 +9,8 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
 
+ROWS_AT_ONCE = 256
+
 
 @helper
 def stamp_closure(stamps: Ints, sets: Sets, row: int, ancestors: Ragged, members: bool) -> None:
@@ -42,16 +44,15 @@ def joined(sets: Sets, rows: Ints, items: Items, start: Ints, stop: Ints) -> Set
         for column in range(sets.shape[1]):
             size += sets[rows[i], column] != 0
         width = max(width, size)
-    result = np.zeros((len(rows), width), np.int32)
+    cells = np.zeros(len(rows) * width + 1, np.int32)  # A gap is written too, and overwritten.
     for i in range(len(rows)):
-        size = 0
+        cell = i * width
         for column in range(sets.shape[1]):
-            if sets[rows[i], column] != 0:
-                result[i, size] = sets[rows[i], column]
-                size += 1
+            cells[cell] = sets[rows[i], column]
+            cell += sets[rows[i], column] != 0
         for at in range(start[i], stop[i]):
-            result[i, size + at - start[i]] = items[at]
-    return result
+            cells[cell + at - start[i]] = items[at]
+    return cells[:-1].reshape(len(rows), width)
 
 
 @kernel
@@ -63,20 +64,27 @@ def paste(part: Sets, whole: Sets, top: int, left: int) -> None:
 
 
 @kernel
-def sorted_columns(sets: Sets, rank: Items) -> tuple[Sets, Items]:
-    """Each row's ranks in ascending order with no gaps, transposed; and the rows' lengths."""
-    columns = np.zeros((sets.shape[1], len(sets)), np.int32)
-    lengths = np.zeros(len(sets), np.int32)
-    ranks = np.zeros(sets.shape[1], np.int32)
-    for row in range(len(sets)):
-        size = 0
-        for column in range(sets.shape[1]):
-            ranks[size] = rank[sets[row, column]]
-            size += sets[row, column] != 0
-        for i in range(size):
-            place = 0
-            for j in range(size):
-                place += ranks[j] < ranks[i]
-            columns[place, row] = ranks[i]
-        lengths[row] = size
-    return columns, lengths
+def sorted_lists(sets: Sets, rank: Items) -> tuple[Ints, Items]:
+    """The `Ragged` fields that list each row's ranks in ascending order. A gap has rank 0.
+
+    Many rows at once go through the steps of an insertion sort, so that they fill vectors.
+    """
+    width, size = sets.shape[1], 0
+    starts, values = np.zeros(len(sets) + 1, np.int64), np.empty(sets.size + 1, np.int32)
+    columns = np.empty((width, ROWS_AT_ONCE), np.int32)
+    for first in range(0, len(sets), ROWS_AT_ONCE):
+        rows = min(ROWS_AT_ONCE, len(sets) - first)
+        for row in range(rows):
+            for column in range(width):
+                columns[column, row] = rank[sets[first + row, column]]
+        for last in range(width):
+            for column in range(last, 0, -1):
+                low, high = columns[column - 1], columns[column]
+                for row in range(rows):
+                    low[row], high[row] = min(low[row], high[row]), max(low[row], high[row])
+        for row in range(rows):
+            for column in range(width):
+                values[size] = columns[column, row]
+                size += columns[column, row] != 0
+            starts[first + row + 1] = size
+    return starts, values[:size]

@@ -1,11 +1,12 @@
-"""Shares a batch's work among cores. Compiled kernels let go of the interpreter's lock."""
+"""Shares work among cores. Compiled kernels let go of the interpreter's lock."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import ParamSpec, TypeAlias, TypeVar
+from typing import Generic, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,8 @@ Calls: TypeAlias = list[Callable[[], object]]
 
 LEAST_SECONDS = 3e-4
 """Less work than this is not worth waking a thread for."""
+TASKS_PER_THREAD = 3
+"""Enough that the threads stay busy while the caller stores what they found."""
 
 
 class _Task(threading.local):
@@ -28,7 +31,7 @@ _task = _Task()
 
 
 def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]:
-    """Calls from a task are put off, and run on the caller's thread in the order of the tasks.
+    """Calls from a pipeline's task are put off until the caller finishes that task.
 
     So results, logs and callbacks come one at a time, and in the same order in every run.
     """
@@ -42,49 +45,60 @@ def in_order(function: Callable[Arguments, object]) -> Callable[Arguments, None]
     return call
 
 
-def catch_up(backlog: Calls) -> None:
-    while backlog:
-        backlog.pop(0)()
-
-
 class Threads(ThreadPoolExecutor):
     def __init__(self, count: int) -> None:
         super().__init__(count, "gmine")
         self.count = count
 
-    def share(
-        self,
-        task: Callable[[slice], Result],
-        bounds: Ints,
-        seconds: float,
-        each: int = 1,
-        backlog: Calls | None = None,
-    ) -> list[Result]:
-        """Cut rows into slices of equal work, up to `each` a thread, and run the task on all.
+    def share(self, task: Callable[[slice], object], bounds: Ints, seconds: float) -> None:
+        """Cut rows into slices of equal work, and run the task on all.
 
-        Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`. The
-        calls of a `backlog` run meanwhile, and those that these tasks put off take their place.
+        Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
         """
-        put_off = [] if backlog is None else backlog
-        tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), self.count * each)
+        tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), 2 * self.count)
         if tasks < 2 or self.count < 2 or _task.put_off is not None:
-            catch_up(put_off)
-            return [task(slice(0, len(bounds) - 1))]
-
-        def run(rows: slice) -> tuple[Result, Calls]:
-            _task.put_off = []
-            try:
-                return task(rows), _task.put_off
-            finally:
-                _task.put_off = None
-
+            task(slice(0, len(bounds) - 1))
+            return
         cuts = np.searchsorted(bounds, np.arange(1, tasks) * bounds[-1] // tasks).tolist()
-        running = self.map(
-            run, [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]
-        )
-        catch_up(put_off)
-        done = list(running)
-        put_off += [call for _, calls in done for call in calls]
-        if backlog is None:
-            catch_up(put_off)
-        return [result for result, _ in done]
+        list(self.map(task, [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]))
+
+
+class Pipeline(Generic[Result]):
+    """Tasks that run side by side, and are finished in the order in which they were started."""
+
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
+        self._started: deque[Future[tuple[Result, Calls]]] = deque()
+        self._room = TASKS_PER_THREAD * threads.count
+
+    def __len__(self) -> int:
+        return len(self._started)
+
+    @property
+    def full(self) -> bool:
+        return len(self._started) >= self._room
+
+    def start(self, task: Callable[[], Result], aside: bool) -> None:
+        """Run a task on another thread, or else here and now, and then no other beside it."""
+        if aside and self._threads.count > 1:
+            self._room = TASKS_PER_THREAD * self._threads.count
+            self._started.append(self._threads.submit(_putting_off, task))
+        else:
+            self._room = 1
+            self._started.append(Future())
+            self._started[-1].set_result((task(), []))
+
+    def finish(self) -> Result:
+        """Wait for the oldest task, and make the calls that it put off."""
+        result, calls = self._started.popleft().result()
+        while calls:
+            calls.pop(0)()
+        return result
+
+
+def _putting_off(task: Callable[[], Result]) -> tuple[Result, Calls]:
+    _task.put_off = []
+    try:
+        return task(), _task.put_off
+    finally:
+        _task.put_off = None

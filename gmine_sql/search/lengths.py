@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets, spread
+from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.model.sets import lengths
 from gmine_sql.search.job import Job
@@ -51,13 +51,12 @@ class Limits:
         if not full.any():
             return nodes
         members = self._job.taxonomy.most_specific(nodes.heads[full]).ravel()
-        below = self._nearest_below
-        member, position = spread(below.starts[members], below.starts[members + 1])
+        member, below = self._nearest_below.of_each(members)
         sizes = np.bincount(member // nodes.heads.shape[1], minlength=int(full.sum()))
         bounds = offsets(sizes) + len(nodes.items)
         start, split, stop = nodes.start.copy(), nodes.split.copy(), nodes.stop.copy()
         start[full], split[full], stop[full] = bounds[:-1], bounds[1:], bounds[1:]
-        items = np.concatenate([nodes.items, below.values[position]])
+        items = np.concatenate([nodes.items, below])
         return replace(nodes, start=start, split=split, stop=stop, items=items)
 
     @cached_property

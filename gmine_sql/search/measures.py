@@ -1,18 +1,18 @@
 """The measures of a rule that need counts of other g-itemsets. The rest are SQL, in the views."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, spread
 from gmine_sql.kernels.improvement import Antecedents, raise_to_best_simpler
-from gmine_sql.kernels.threads import in_order
+from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.model.patterns import MeasuredRules, Rules
 from gmine_sql.model.sets import lengths, packed, stacked, united
 from gmine_sql.search.job import Job
 
 RULES_AT_A_TIME = 1 << 15
-SECONDS_PER_RULE = 5e-7
 WANTED_AT_A_TIME = 1 << 16
 
 
@@ -23,28 +23,27 @@ class Measurer:
         self._job, self._add = job, add
         self._waiting: list[Rules] = []
         self._size = 0
+        self._lots = Pipeline[MeasuredRules](job.counting.threads)
 
     def add(self, rules: Rules) -> None:
         self._waiting.append(rules)
         self._size += len(rules.counts)
         if self._size >= RULES_AT_A_TIME:
-            self.flush()
+            self._start_lot()
+            while self._lots.full:
+                self._add(self._lots.finish())
 
     def flush(self) -> None:
         if self._size:
-            left, right, counts, totals = zip(*self._waiting)
-            rules = Rules(
-                stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals)
-            )
-            self._waiting, self._size, counting = [], 0, self._job.counting
+            self._start_lot()
+        while self._lots:
+            self._add(self._lots.finish())
 
-            def measure_rows(rows: slice) -> None:
-                lot = Rules._make(field[rows] for field in rules)
-                in_order(self._add)(measure(self._job, lot))
-
-            seconds = SECONDS_PER_RULE if counting.concurrent else 0
-            each = len(rules.counts) // RULES_AT_A_TIME + 1
-            counting.threads.share(measure_rows, np.arange(len(rules.counts) + 1), seconds, each)
+    def _start_lot(self) -> None:
+        left, right, counts, totals = zip(*self._waiting)
+        rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
+        self._waiting, self._size = [], 0
+        self._lots.start(partial(measure, self._job, rules), self._job.counting.concurrent)
 
 
 def measure(job: Job, rules: Rules) -> MeasuredRules:

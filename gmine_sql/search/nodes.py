@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -67,7 +68,7 @@ class Nodes:
         heads = self.heads[rows] if isinstance(rows, slice) else self.heads.take(rows, axis=0)
         return Nodes(heads, items=self.items, **fields)
 
-    @property
+    @cached_property
     def batch(self) -> Batch:
         return Batch(self.heads, self.start, self.stop, self.items)
 

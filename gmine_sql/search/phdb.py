@@ -2,37 +2,49 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from gmine_sql.count.batch import TreeCounter, pieces
-from gmine_sql.kernels.arrays import Floats, offsets
-from gmine_sql.kernels.threads import Calls, catch_up
+from gmine_sql.count.batch import COUNTS_PER_NODE, TreeCounter
+from gmine_sql.kernels.arrays import Floats, Ints, offsets
+from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.search.job import Job, Phdb
 from gmine_sql.search.nodes import Nodes
 
 Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
-
-SECONDS_PER_COUNT = 1e-8
-COUNTS_PER_NODE = 16
-"""A node takes about as long as this many of its counts."""
+LEAST_WORK = 1 << 14
+"""A smaller batch is not worth a thread."""
 
 
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
-    """Visit the nodes and all of their descendants, a batch at a time."""
-    frontier, backlog, waiting_above = Frontier(job.phdb), Calls(), job.waiting
+    """Visit the nodes and all of their descendants, a batch at a time on each thread."""
+    threads, waiting_above = job.counting.threads, job.waiting
+    frontier, visits = Frontier(job.phdb), Pipeline[list[Nodes]](threads)
+
+    def visit_all(parts: list[Nodes]) -> list[Nodes]:
+        return visit(Nodes.concatenate(parts), counter)
+
     while True:
         frontier.push([_hand_over(job, each, counter, visit) for each in nodes if len(each)])
-        if not frontier.levels:
-            job.waiting = waiting_above
-            return catch_up(backlog)
-        batch = frontier.take(counter.capacity)
         job.counting.table.trim()
-        job.waiting = waiting_above + frontier.size
-        nodes = _visit_in_parts(job, batch, counter, visit, backlog)
+        while frontier.levels and not visits.full:
+            capacity, aside = counter.capacity, counter.concurrent
+            if aside and visits and frontier.work < capacity and len(visits) >= threads.count:
+                break  # The threads are busy, so wait for a full batch.
+            if aside and (idle := threads.count - len(visits)) > 1:
+                capacity = min(capacity, max(frontier.work // idle, LEAST_WORK))
+                aside = bool(visits) or frontier.work > LEAST_WORK
+            batch = frontier.take(capacity)
+            job.waiting = waiting_above + frontier.size
+            visits.start(partial(visit_all, batch), aside)
+        if not visits:
+            job.waiting = waiting_above
+            return
+        nodes = visits.finish()
 
 
 def _hand_over(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> Nodes:
@@ -45,18 +57,6 @@ def _hand_over(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> No
     return nodes[left]
 
 
-def _visit_in_parts(
-    job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit, backlog: Calls
-) -> list[Nodes]:
-    """Threads visit this batch while the caller stores what they found in the one before."""
-    work = offsets(nodes.batch.sizes + COUNTS_PER_NODE)
-    seconds = SECONDS_PER_COUNT if counter.concurrent else 0
-    parts = job.counting.threads.share(
-        lambda rows: visit(nodes[rows], counter), work, seconds, backlog=backlog
-    )
-    return [children for part in parts for children in part]
-
-
 def level_weights(levels: int, sigma: float) -> Floats:
     """The probability of choosing each live level, from the shallowest to the deepest."""
     weights = (1 - abs(sigma)) ** np.arange(levels, dtype=np.float64)
@@ -64,43 +64,44 @@ def level_weights(levels: int, sigma: float) -> Floats:
 
 
 class Frontier:
-    """The live nodes, level by level and from left to right."""
+    """The live nodes, level by level and from left to right. Work is measured in counts."""
 
     def __init__(self, phdb: Phdb) -> None:
-        self._phdb, self.size = phdb, 0
+        self._phdb, self.size, self.work = phdb, 0, 0
         self._random = np.random.default_rng(0)
-        self.levels: dict[int, deque[Nodes]] = {}
+        self.levels: dict[int, deque[tuple[Nodes, Ints]]] = {}
+        """Lots of nodes, each with the running total of its work."""
 
     def push(self, parts: list[Nodes]) -> None:
         for nodes in filter(len, parts):
-            self.size += len(nodes)
+            work = offsets(nodes.batch.sizes + COUNTS_PER_NODE)
+            self.size, self.work = self.size + len(nodes), self.work + int(work[-1])
             cuts = np.flatnonzero(nodes.depth[1:] != nodes.depth[:-1]) + 1
             for first, last in pairwise([0, *cuts.tolist(), len(nodes)]):
-                self.levels.setdefault(int(nodes.depth[first]), deque()).append(nodes[first:last])
+                level = self.levels.setdefault(int(nodes.depth[first]), deque())
+                level.append((nodes[first:last], work[first : last + 1]))
 
-    def take(self, capacity: int) -> Nodes:
-        """The next batch: up to `batch_size` nodes that ask for about `capacity` counts."""
+    def take(self, capacity: int) -> list[Nodes]:
+        """The parts of the next batch: up to `batch_size` nodes, with about `capacity` work."""
         batch_size, sigma = self._phdb
         parts: list[Nodes] = []
-        room, counts = batch_size or capacity, capacity
-        while self.levels and room > 0 and counts > capacity // 4:
-            depths = sorted(self.levels)
+        room, rest = batch_size or capacity, self.work - capacity
+        while self.levels and room > 0 and self.work - rest > capacity // 4:
+            depths, allowance = sorted(self.levels), (self.work - rest) / room
             draws = self._random.multinomial(room, level_weights(len(depths), sigma))
-            allowance = counts / room
             for depth, drawn in zip(depths, draws.tolist()):
                 if drawn:
                     parts.append(self._leftmost(depth, drawn, int(drawn * allowance)))
                     room -= len(parts[-1])
-                    counts -= int(parts[-1].batch.sizes.sum())
-        self.size -= sum(map(len, parts))
-        return Nodes.concatenate(parts)
+        return parts
 
     def _leftmost(self, depth: int, most: int, capacity: int) -> Nodes:
         level = self.levels[depth]
-        nodes = level.popleft()
-        taken = next(pieces(nodes[: min(most, capacity // 4 + 1)].batch.sizes, capacity)).stop
+        nodes, work = level.popleft()
+        taken = max(min(int(work.searchsorted(work[0] + capacity, "right")) - 1, most), 1)
+        self.size, self.work = self.size - taken, self.work - int(work[taken] - work[0])
         if taken < len(nodes):
-            level.appendleft(nodes[taken:])
+            level.appendleft((nodes[taken:], work[taken:]))
         elif not level:
             del self.levels[depth]
         return nodes[:taken]

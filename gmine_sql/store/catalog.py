@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmine_sql.errors import OptionError
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, distinct_pairs, owners
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store.session import Session
 
@@ -20,7 +20,7 @@ class Survey:
     bounds: Ints
     taxonomy: Taxonomy
     lifts: Ragged
-    """For each item's id, the g-items that it is or is under."""
+    """For each item's id, the nearest g-items that it is or is under."""
     query: str
 
     def mask(self, ids: Sequence[int]) -> Mask:
@@ -32,30 +32,45 @@ class Survey:
 
 def survey(session: Session, min_count: int) -> Survey:
     query = session.sql("catalog.bounds", min_count=min_count)
-    found = session.execute(query).fetchnumpy()
-    ids = np.asarray(found["item_id"])
-    below, above, distance, longest = lineage_of(session, ids).values()
+    ids, bounds = session.arrays(query).values()
+    size = session.value("catalog.ids")
+    children, parents = session.arrays(session.sql("catalog.edges")).values()
+    edges, surveyed = Ragged.from_pairs(children, parents, size), np.zeros(size, np.bool_)
+    surveyed[ids] = True
 
     # A g-item's longest path to a root is longer than any ancestor's, so descendants come first.
-    size = session.value("catalog.ids")
-    level, number = np.zeros(size, np.int32), np.zeros(size, np.int32)
-    number[ids] = 1
-    inner = np.flatnonzero((number[below] > 0) & (longest > 0))
-    np.maximum.at(level, below[inner], longest[inner])
+    below, above, steps = _paths_up(edges, ids, np.zeros(size, np.bool_))
+    level, number = np.zeros(size, np.int64), np.zeros(size, np.int32)
+    np.maximum.at(level, below, steps)
     order = np.argsort(-level[ids], kind="stable")
     number[ids[order]] = np.arange(1, len(ids) + 1)
 
-    def relation(rows: Ints) -> Ragged:
+    def relation(rows: Mask) -> Ragged:
         return Ragged.from_pairs(number[below[rows]], number[above[rows]], len(ids) + 1)
 
+    items, ends, _ = _paths_up(edges, np.arange(size, dtype=np.int32), surveyed)
+    arrived = np.flatnonzero(surveyed[ends])
     return Survey(
         ids=np.append(-1, ids[order]).astype(np.int32),
         name_order=np.append(-1, order),
-        bounds=np.append(0, np.asarray(found["bound"])[order]),
-        taxonomy=Taxonomy(relation(inner), relation(inner[distance[inner] == 1])),
-        lifts=Ragged.from_pairs(below, number[above], size),
+        bounds=np.append(0, bounds[order]),
+        taxonomy=Taxonomy(relation(steps > 0), relation(steps == 1)),
+        lifts=Ragged.from_pairs(items[arrived], number[ends[arrived]], size),
         query=query,
     )
+
+
+def _paths_up(parents: Ragged, items: Items, last: Mask) -> tuple[Items, Items, Ints]:
+    """The paths from some items, up to the first that is `last`, as (start, end, length)."""
+    found = [(items, items)]
+    while len(items):
+        starts, ends = found[-1]
+        open_paths = np.flatnonzero(~last[ends])
+        path, above = parents.of_each(ends[open_paths])
+        items, above = distinct_pairs(starts[open_paths[path]], above)
+        found.append((items, above))
+    starts, ends = map(np.concatenate, zip(*found))
+    return starts, ends, owners(np.array([len(each) for each, _ in found]))
 
 
 def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, int]:
@@ -87,7 +102,6 @@ def on_levels(session: Session, levels: Sequence[str]) -> list[int]:
 
 
 def lineage_of(session: Session, ids: Items) -> dict[str, Items]:
-    """The columns of `lineage` for all that is at or under these items."""
-    ancestors = session.view("ancestors", {"item_id": ids})
-    found = session.execute(session.sql("catalog.lineage", ancestors=ancestors)).fetchnumpy()
-    return {name: np.asarray(column) for name, column in found.items()}
+    """The pairs (item_id, ancestor_id) for all that is at or under these items."""
+    ancestors = session.send("ancestors", {"item_id": ids})
+    return session.arrays(session.sql("catalog.lineage", ancestors=ancestors))

@@ -1,15 +1,15 @@
 """The baskets of a DuckDB schema, or one segment of them, as the counters' `Engine`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import duckdb
-import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
+from gmine_sql.kernels.arrays import Ragged
 from gmine_sql.store.session import Session
-from gmine_sql.store.streams import ArrowStream
+from gmine_sql.store.arrow import ArrowStream
 
 BYTES_PER_ROW = 32
 MIN_ROWS_PER_SLAB = 1 << 18
@@ -44,7 +44,7 @@ class DuckDbEngine:
         return [(max(start, self._first), min(start + step - 1, self._last)) for start in starts]
 
     def send(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
-        self._session.view(name, dict(columns))
+        self._session.send(name, columns)
 
     def keep(self, name: str, queries: list[str]) -> None:
         table = self._session.scratch(name, queries[0])
@@ -52,8 +52,10 @@ class DuckDbEngine:
             self._session.execute(f"INSERT INTO {table} {query}").fetchall()
 
     def fetch(self, query: str) -> Mapping[str, NDArray[Any]]:
-        found = self._session.execute(query).fetchnumpy()
-        return {name: np.asarray(column) for name, column in found.items()}
+        return self._session.arrays(query)
+
+    def fetch_lists(self, query: str) -> Iterator[Ragged]:
+        return self._session.lists(query)
 
 
 def _segment(session: Session, where: str) -> str:

@@ -13,8 +13,12 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import duckdb
+import numpy as np
+from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
+from gmine_sql.kernels.arrays import Ragged
+from gmine_sql.store.arrow import Columns, arrow_table, item_lists
 from gmine_sql.store.failures import LOST, UNCHANGED, UNKNOWN, interruptible, translated
 from gmine_sql.store.templates import identifier, template
 
@@ -59,6 +63,14 @@ class Session:
     def value(self, query: str, parameters: Parameters = None, /, **parts: object) -> Any:
         return self.rows(query, parameters, **parts)[0][0]
 
+    def arrays(self, sql: str) -> dict[str, NDArray[Any]]:
+        return {name: np.asarray(column) for name, column in self.execute(sql).fetchnumpy().items()}
+
+    def lists(self, sql: str) -> Iterator[Ragged]:
+        """Stream a query for (length, list). Read it to its end before the next statement."""
+        log.debug("%s", sql)
+        return item_lists(self.connection.sql(sql))
+
     def relation(self, sql: str) -> duckdb.DuckDBPyRelation:
         """A lazy relation for the user, with errors in its text as ours."""
         self._check_open()
@@ -78,11 +90,15 @@ class Session:
         return table
 
     def view(self, name: str, data: object) -> str:
-        """Let queries read arrays, a frame or a relation until the operation ends."""
+        """Let queries read a frame or a relation until the operation ends."""
         view = self.scratch_name(name)
         self.connection.register(view, data)
         self._views.add(view)
         return view
+
+    def send(self, name: str, columns: Columns) -> str:
+        """The same for arrays of numbers."""
+        return self.view(name, arrow_table(columns))
 
     def rehearse(self, sql: str, views: Mapping[str, object] = {}) -> None:
         """Let a query fail on a side connection, where it would abort the caller's transaction."""

@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gmine_sql.errors import LimitError
-from gmine_sql.kernels.arrays import Ints, Mask, Sets
-from gmine_sql.kernels.sets import sorted_columns
+from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets
+from gmine_sql.kernels.sets import sorted_lists
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
-from gmine_sql.model.sets import stacked
+from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
-ROWS_PER_INSERT = 1 << 16
+ROWS_PER_INSERT = 122_880
+"""DuckDB's row group. It writes fewer rows than these twice."""
 
 
 class RunWriter:
@@ -26,9 +26,9 @@ class RunWriter:
         )
         session.on_failure(lambda: drop_run(session, self.run_id))
         self.itemsets = self.false_positives = self.rules = 0
-        self._stored_itemsets = self._stored_candidates = 0
         self._item_no = np.zeros(1, np.int32)
-        self._waiting: list[Itemsets] = []
+        self._itemsets = _Waiting(lambda rows: self._insert("results.add_itemsets", rows))
+        self._rules = _Waiting(lambda rows: self._insert("results.add_rules", rows))
         self._batches: list[tuple[bool, int, int, float, int]] = []
         self._stored_batches = 0
         self._queries: dict[str | None, int] = {}
@@ -39,42 +39,49 @@ class RunWriter:
         items = items[np.argsort(survey.name_order[items])]
         self._item_no = number = np.zeros(len(counts), np.int32)
         number[items] = np.arange(1, len(items) + 1)
-        ancestors, parents = survey.taxonomy.ancestors, survey.taxonomy.parents
-        pairs, edges = (each.keys() * len(counts) + each.values for each in (ancestors, parents))
-        ancestry = {
-            "item_no": number[ancestors.keys()],
-            "ancestor_no": number[ancestors.values],
-            "is_parent": np.isin(pairs, edges),
-        }
-        found = {
+
+        def numbers(relation: Ragged) -> Ragged:
+            rows, above = relation.of_each(items)
+            return Ragged.from_pairs(rows, number[above], len(items))
+
+        found: Columns = {
             "item_no": number[items],
             "item_id": survey.ids[items],
             "count": counts[items],
             "allowed": allowed[items],
+            "parent_nos": numbers(survey.taxonomy.parents),
+            "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
-        view = self._session.view
-        self._run(
-            "results.add_items", frequent=view("found", found), ancestry=view("ancestry", ancestry)
-        )
+        self._insert("results.add_items", found)
 
     def add_segment(self, baskets: str) -> None:
-        self._run("results.add_segment", baskets=baskets)
+        self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)
 
     def add_itemsets(self, found: Itemsets) -> None:
-        false = 0 if found.witness is None else int(np.count_nonzero(found.witness))
-        self.itemsets += len(found.counts) - false
-        self.false_positives += false
+        size, checked = len(found.counts), found.witness is not None
+        witness = np.zeros(size, np.int32) if found.witness is None else found.witness
+        true, candidates = witness == 0, self.itemsets + self.false_positives
+        itemset_ids = (self.itemsets + np.cumsum(true)) * true
+        self.itemsets += int(np.count_nonzero(true))
+        self.false_positives += int(np.count_nonzero(witness))
         self._check_limit()
-        self._waiting.append(found)
-        if self.itemsets + self.false_positives - self._stored_candidates >= ROWS_PER_INSERT:
-            self._flush_itemsets()
+        rows: Columns = {
+            "itemset_id": itemset_ids,
+            "candidate_id": np.arange(candidates + 1, candidates + size + 1) * checked,
+            "item_nos": self._numbers(found.sets),
+            "count": found.counts,
+            "witness_no": self._item_no[witness],
+        }
+        self._itemsets.add(rows, size)
 
     def add_rules(self, found: MeasuredRules) -> None:
         rules, first = found.rules, self.rules + 1
         self.rules += len(rules.counts)
         self._check_limit()
-        columns: dict[str, NDArray[Any]] = {
+        rows: Columns = {
             "rule_id": np.arange(first, self.rules + 1),
+            "antecedent_nos": self._numbers(rules.antecedents),
+            "consequent_nos": self._numbers(rules.consequents),
             "count": rules.counts,
             "antecedent_count": rules.antecedent_counts,
             "consequent_count": found.consequent_counts,
@@ -84,12 +91,7 @@ class RunWriter:
             "focus_no": self._item_no[found.focus],
             "focus_lift": found.focus_lift,
         }
-        self._insert(
-            "results.add_rules",
-            columns,
-            antecedent_nos=rules.antecedents,
-            consequent_nos=rules.consequents,
-        )
+        self._rules.add(rows, len(rules.counts))
 
     def add_batch(
         self, place: str, nodes: int, counts: int, seconds: float, sql: str | None
@@ -101,7 +103,8 @@ class RunWriter:
 
     def finish(self, describe: Callable[[], Mapping[str, object]], replaces: int | None) -> None:
         """Write what is waiting, and last the run's own row, in place of another run if asked."""
-        self._flush_itemsets()
+        self._itemsets.flush()
+        self._rules.flush()
         self._flush_batches()
         if replaces is not None:
             self._session.on_failure(None)
@@ -126,56 +129,48 @@ class RunWriter:
                 "another constraint, or raise max_patterns."
             )
 
-    def _flush_itemsets(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        if not sum(len(each.counts) for each in waiting):
-            return
-        counts = np.concatenate([each.counts for each in waiting])
-        witnesses = [each.witness for each in waiting if each.witness is not None]
-        witness = (
-            self._item_no[np.concatenate(witnesses)]
-            if witnesses
-            else np.zeros(len(counts), np.int32)
-        )
-        columns = {
-            "itemset_id": (self._stored_itemsets + np.cumsum(witness == 0)) * (witness == 0),
-            "candidate_id": (self._stored_candidates + 1 + np.arange(len(counts)))
-            * bool(witnesses),
-            "count": counts,
-            "witness_no": witness,
-        }
-        self._insert(
-            "results.add_itemsets", columns, item_nos=stacked([each.sets for each in waiting])
-        )
-        self._stored_itemsets, self._stored_candidates = (
-            self.itemsets,
-            self.itemsets + self.false_positives,
-        )
+    def _numbers(self, sets: Sets) -> Ragged:
+        return Ragged(*sorted_lists(np.ascontiguousarray(sets), self._item_no))
 
     def _flush_batches(self) -> None:
         if self._batches:
             names = ("in_sql", "nodes", "counts", "seconds", "query_no")
             columns = dict(zip(names, map(np.array, zip(*self._batches))))
             columns["batch_id"] = self._stored_batches + 1 + np.arange(len(self._batches))
-            parameters = {"run": self.run_id, "queries": list(self._queries)}
-            self._session.rows(
-                "results.add_batches", parameters, found=self._session.view("found", columns)
-            )
+            self._insert("results.add_batches", columns, {"queries": list(self._queries)})
             self._stored_batches += len(self._batches)
             self._batches = []
 
-    def _insert(self, query: str, columns: dict[str, NDArray[Any]], **lists: Sets) -> None:
-        """Sets travel as a column for each place and one of lengths. The query makes lists."""
-        expressions = {}
-        for name, sets in lists.items():
-            places, columns[name] = sorted_columns(np.ascontiguousarray(sets), self._item_no)
-            members = {f"{name}_{i}": places[i] for i in range(columns[name].max())}
-            columns |= members
-            expressions[name] = f"[{', '.join(members)}][:{name}]"
-        self._run(query, found=self._session.view("found", columns), **expressions)
+    def _insert(self, query: str, rows: Columns, parameters: dict[str, object] | None = None) -> None:
+        found = self._session.send("found", rows)
+        self._session.rows(query, parameters, run=self.run_id, found=found)
 
-    def _run(self, query: str, **parts: str) -> None:
-        self._session.rows(query, {"run": self.run_id}, **parts)
+
+class _Waiting:
+    """Gathers a table's rows until there are enough for an insert."""
+
+    def __init__(self, insert: Callable[[Columns], None]) -> None:
+        self._insert, self._size = insert, 0
+        self._parts: list[Columns] = []
+
+    def add(self, rows: Columns, size: int) -> None:
+        if size:
+            self._parts.append(rows)
+            self._size += size
+        if self._size >= ROWS_PER_INSERT:
+            self.flush()
+
+    def flush(self) -> None:
+        parts, self._parts, self._size = self._parts, [], 0
+        if parts:
+            self._insert({name: _end_to_end([part[name] for part in parts]) for name in parts[0]})
+
+
+def _end_to_end(columns: list[Any]) -> Any:
+    if isinstance(columns[0], Ragged):
+        sizes = np.concatenate([np.diff(each.starts) for each in columns])
+        return Ragged(offsets(sizes), np.concatenate([each.values for each in columns]))
+    return np.concatenate(columns)
 
 
 def drop_run(session: Session, run_id: int) -> None:

@@ -70,26 +70,18 @@ CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 -- A row for each basket and sold item.
 (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets} AS baskets)
 
--- name: rows
+-- name: slab
 -- Hands baskets over to the memory counter.
-SELECT CAST(basket_no - {first} AS {number}) AS basket, held.item_id
-FROM {held} AS held
-WHERE basket_no BETWEEN {first} AND {last}
+SELECT len(item_ids) AS items, item_ids FROM {baskets} AS baskets WHERE basket_no BETWEEN {first} AND {last}
 
--- name: filtered_rows
+-- name: filtered_slab
 -- The same for the baskets of some subtrees: those that hold one of the sold items in `gates`.
-SELECT CAST(basket_no - {first} AS {number}) AS basket, held.item_id
-FROM (
-    SELECT basket_no, item_ids
-    FROM {baskets}
-    WHERE basket_no BETWEEN {first} AND {last} AND basket_no IN (
-        SELECT basket_no
-        FROM {held} AS held
-        JOIN {gates} AS gates ON gates.item_id = held.item_id
-        WHERE basket_no BETWEEN {first} AND {last}
-    )
-) AS baskets
-CROSS JOIN unnest(baskets.item_ids) AS held(item_id)
+{slab} AND basket_no IN (
+    SELECT basket_no
+    FROM {held} AS held
+    JOIN {gates} AS gates ON gates.item_id = held.item_id
+    WHERE basket_no BETWEEN {first} AND {last}
+)
 
 -- name: holding_all
 -- The count of one g-itemset, straight from the baskets. `gates` has what is under each member.
