@@ -102,10 +102,7 @@ def test_a_batch_that_no_basket_supports(case, counter):
 def test_handover_brings_each_basket_once(case, engine, gates, budget):
     ids = None if gates is None else np.array([case.ids[each] for each in gates], np.int32)
     brought = []
-    for rows in Handover(engine, budget, ids):
-        baskets = [[] for _ in range(rows.span)]
-        for basket, sold in zip(rows.baskets.tolist(), rows.sold.tolist()):
-            baskets[basket].append(sold)
-        brought += map(sorted, baskets)
+    for slab in Handover(engine, budget, ids):
+        brought += (sorted(slab.of(row).tolist()) for row in range(len(slab.starts) - 1))
     wanted = [basket for basket in case.baskets if gates is None or basket.intersection(gates)]
     assert sorted(brought) == sorted(sorted(map(case.ids.get, basket)) for basket in wanted)

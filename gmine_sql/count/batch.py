@@ -30,7 +30,11 @@ class Batch:
     @classmethod
     def of_sets(cls, sets: Sets) -> Self:
         """The batch that asks for each set's own count."""
-        heads, rows = packed(sets), np.arange(len(sets))
+        return cls.of_packed(packed(sets))
+
+    @classmethod
+    def of_packed(cls, heads: Sets) -> Self:
+        rows = np.arange(len(heads))
         return cls(heads, rows, rows + 1, heads[:, 0].copy())
 
     def __len__(self) -> int:

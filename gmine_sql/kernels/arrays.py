@@ -36,6 +36,14 @@ class Ragged(NamedTuple):
         owner, position = spread(self.starts[keys], self.starts[keys + 1])
         return owner, self.values[position]
 
+    def padded(self, step: int) -> "Ragged":
+        """The same lists, filled up with zeros to a positive multiple of `step`."""
+        sizes = np.diff(self.starts)
+        starts = offsets(np.maximum(sizes + -sizes % step, step))
+        values = np.zeros(starts[-1], np.int32)
+        values[spread(starts[:-1], starts[:-1] + sizes)[1]] = self.values
+        return Ragged(starts, values)
+
     def keys(self) -> Ints:
         """The key of each value."""
         return owners(np.diff(self.starts))

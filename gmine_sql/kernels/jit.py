@@ -71,7 +71,7 @@ def _compile(function: Callable[..., Any]) -> Any:
 
     with _lock:
         while _helpers:
-            numba.extending.register_jitable(_helpers.pop())
+            numba.extending.register_jitable(forceinline=True)(_helpers.pop())
     try:
         return numba.njit(function, nogil=True, cache=True, error_model="numpy")
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.

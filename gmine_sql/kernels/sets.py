@@ -9,30 +9,48 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
 
+STEP = 4
 ROWS_AT_ONCE = 256
 
 
 @helper
-def stamp_closure(stamps: Ints, sets: Sets, row: int, ancestors: Ragged, members: bool) -> None:
-    """Stamp the ancestors of a row's members and, if asked, the members themselves."""
+def stamp(stamps: Ints, sets: Sets, row: int, marked: Ragged) -> None:
+    """Stamp what `marked` lists for a row's members. Its lists are padded to a multiple of STEP,
+    so that the inner loop mostly runs once and the processor foresees it."""
     for column in range(sets.shape[1]):
         item = sets[row, column]
-        if members:
-            stamps[item] = row
-        for at in range(ancestors.starts[item], ancestors.starts[item + 1]):
-            stamps[ancestors.values[at]] = row
+        at, stop = (marked.starts[item], marked.starts[item + 1]) if item > 0 else (0, 0)
+        while 0 <= at < stop:
+            for more in range(STEP):
+                stamps[np.uint32(marked.values[at + more])] = row
+            at += STEP
 
 
 @kernel
-def covered(sets: Sets, by: Sets, ancestors: Ragged, members: bool) -> Mask:
-    """Which places of `sets` hold an ancestor (or a member) of the same row of `by`."""
+def covered(sets: Sets, by: Sets, closures: Ragged) -> Mask:
+    """Which places of `sets` hold a g-item in the closure of the same row of `by`."""
     found = np.zeros(sets.shape, np.bool_)
-    stamps = np.full(len(ancestors.starts), -1)
+    stamps = np.full(len(closures.starts), -1)
     for row in range(len(sets)):
-        stamp_closure(stamps, by, row, ancestors, members)
+        stamp(stamps, by, row, closures)
         for column in range(sets.shape[1]):
-            found[row, column] = sets[row, column] != 0 and stamps[sets[row, column]] == row
+            found[row, column] = (sets[row, column] != 0) & (stamps[sets[row, column]] == row)
     return found
+
+
+@kernel
+def without_ancestors(sets: Sets, ancestors: Ragged) -> Sets:
+    """The members that are no other member's ancestor, on the left."""
+    width, stamps = sets.shape[1], np.full(len(ancestors.starts), -1)
+    cells = np.zeros(sets.size + 1, np.int32)
+    for row in range(len(sets)):
+        stamp(stamps, sets, row, ancestors)
+        cell, stamps[0] = row * width, row
+        for column in range(width):
+            keep = stamps[sets[row, column]] != row
+            cells[cell] = sets[row, column] * keep
+            cell += keep
+    return cells[:-1].reshape(sets.shape)
 
 
 @kernel

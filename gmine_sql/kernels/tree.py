@@ -1,13 +1,14 @@
-"""The classification tree's loop over counts."""
+"""The classification tree's loops."""
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
-from gmine_sql.kernels.sets import stamp_closure
+from gmine_sql.kernels.sets import stamp
 
 START, SPLIT, PERFECT, STOP, DOMINATED, DROPPED = range(6)
 """The rows of the `marks` that `settle` returns."""
+CLOSE = 0.4
 
 
 @helper
@@ -36,7 +37,7 @@ def settle(
     stop: Ints,
     items: Items,
     counts: Ints,
-    ancestors: Ragged,
+    closures: Ragged,
 ) -> tuple[Items, Ints, Ints]:
     """Keep each node's items that reach its floor and are not in its head, and sort its tail.
 
@@ -48,10 +49,10 @@ def settle(
     kept_items = np.empty(len(counts), np.int32)
     kept_counts = np.empty(len(counts), np.int64)
     marks = np.zeros((6, len(heads)), np.int64)
-    stamps = np.full(len(ancestors.starts), -1)
+    stamps = np.full(len(closures.starts), -1)
     kept = read = 0
     for node in range(len(heads)):
-        stamp_closure(stamps, heads, node, ancestors, True)
+        stamp(stamps, heads, node, closures)
         least, whole = floor[node], support[node]
         dominated = dropped = perfect = 0
         marks[START, node] = kept
@@ -75,6 +76,57 @@ def settle(
         marks[PERFECT, node], marks[STOP, node] = kept - perfect, kept
         marks[DOMINATED, node], marks[DROPPED, node] = dominated, dropped
     return kept_items[:kept], kept_counts[:kept], marks
+
+
+@kernel
+def branch(
+    heads: Sets, split: Ints, last: Ints, stop: Ints, absorbed: Ints, items: Items
+) -> tuple[Sets, Ints, Ints]:
+    """For each pivot in `split:last`, the head with `items[stop:absorbed]` and the pivot.
+
+    Returns these heads, and for each its node and its pivot.
+    """
+    sizes, total, width = np.zeros(len(heads), np.int64), 0, 1
+    for node in range(len(heads)):
+        if last[node] > split[node]:
+            for column in range(heads.shape[1]):
+                sizes[node] += heads[node, column] != 0
+            width = max(width, sizes[node] + absorbed[node] - stop[node] + 1)
+            total += last[node] - split[node]
+    grown, parents = np.zeros((total, width), np.int32), np.empty(total, np.int64)
+    pivots, row = np.empty(total, np.int64), 0
+    for node in range(len(heads)):
+        for pivot in range(split[node], last[node]):
+            size = sizes[node]
+            for column in range(size):
+                grown[row, column] = heads[node, column]
+            for at in range(stop[node], absorbed[node]):
+                grown[row, size], size = items[at], size + 1
+            grown[row, size], parents[row], pivots[row], row = items[pivot], node, pivot, row + 1
+    return grown, parents, pivots
+
+
+@kernel
+def likely_ends(
+    nodes: Ints, support: Ints, floor: Ints, split: Ints, stop: Ints, counts: Ints
+) -> tuple[Ints, Ints]:
+    """The ends of tails, shortest first, that are worth counting whole: as (node, first position).
+
+    If the g-items were independent, an end would have the product of their shares of the head's
+    baskets. Tried are the longest end that this makes frequent, and those that it leaves close.
+    """
+    owners, firsts, found = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64), 0
+    for node in nodes:
+        expected, before = float(support[node]), found
+        for first in range(stop[node] - 1, split[node] - 1, -1):
+            expected *= counts[first] / support[node]
+            if expected < CLOSE * floor[node]:
+                break
+            if expected >= floor[node]:
+                found = before
+            owners[found], firsts[found] = node, first
+            found += first < stop[node] - 1
+    return owners[:found], firsts[:found]
 
 
 @kernel

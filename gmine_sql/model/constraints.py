@@ -32,11 +32,11 @@ class Constraints:
         return fine
 
     def allows(self, sets: Sets) -> Mask:
-        """Which of a search's sets are not empty and have only allowed members.
+        """Which of a search's sets, members on the left, are not empty and all allowed.
 
         A search adds only allowed g-items, but it starts from those that a constraint names.
         """
-        fine: Mask = lengths(sets) > 0
+        fine: Mask = sets[:, 0] != 0
         if (self.containing | self.antecedent)[~self.allowed].any():
             fine &= np.all(self.allowed[sets] | (sets == 0), axis=1)
         return fine

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, Sets
-from gmine_sql.kernels.sets import covered, joined
+from gmine_sql.kernels.sets import STEP, covered, joined, without_ancestors
 from gmine_sql.model.sets import packed
 
 
@@ -28,15 +28,12 @@ class Taxonomy:
 
     def contains(self, sets: Sets, items: Sets) -> Mask:
         """∈T: which places of `items` hold a g-item that belongs to the same row of `sets`."""
-        return covered(
-            np.ascontiguousarray(items), np.ascontiguousarray(sets), self.ancestors, True
-        )
+        items, sets = np.ascontiguousarray(items), np.ascontiguousarray(sets)
+        return covered(items, sets, self.padded_closures)
 
     def most_specific(self, sets: Sets) -> Sets:
-        """Definition 1: the sets without the ancestors of their other members."""
-        if not len(self.ancestors.values):
-            return sets
-        return sets * ~covered(sets, sets, self.ancestors, False)
+        """Definition 1: the sets without the ancestors of their other members, on the left."""
+        return without_ancestors(np.ascontiguousarray(sets), self._padded_ancestors)
 
     def closure(self, sets: Sets) -> Sets:
         """The members and all their ancestors, each once, descendants first."""
@@ -96,6 +93,17 @@ class Taxonomy:
         ]
         ancestors, items = np.array(pairs, np.int64).reshape(-1, 2).T
         return Ragged.from_pairs(ancestors, items, self.size)
+
+    @cached_property
+    def padded_closures(self) -> Ragged:
+        """Each g-item with its ancestors, as `kernels.sets.stamp` wants them."""
+        every, (_, ancestors) = np.arange(self.size), self.ancestors
+        keys = np.append(every, self.ancestors.keys())
+        return Ragged.from_pairs(keys, np.append(every, ancestors), self.size).padded(STEP)
+
+    @cached_property
+    def _padded_ancestors(self) -> Ragged:
+        return self.ancestors.padded(STEP)
 
     @cached_property
     def depth(self) -> Ints:

@@ -9,29 +9,37 @@ import numpy as np
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, spread
 from gmine_sql.kernels.threads import in_order
+from gmine_sql.kernels.tree import likely_ends
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.model.patterns import Itemsets
-from gmine_sql.model.sets import packed
+from gmine_sql.model.sets import packed, united
 from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
 
-Report = Callable[[Nodes, Items], None]
-"""Takes nodes whose head is put forward, and for each a g-item that shows it false, or 0."""
+
+class Found(NamedTuple):
+    """G-itemsets that the tree puts forward."""
+
+    sets: Sets
+    support: Ints
+    origin: Ints
+    witness: Items
+    """A g-item that shows it false, or 0."""
+
+    def only(self, keep: Mask) -> "Found":
+        return self if keep.all() else Found._make(field.compress(keep, axis=0) for field in self)
 
 
 def mfgi_class(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     """Find the maximal, closed or frequent g-itemsets that satisfy the job's constraints."""
 
-    def report(nodes: Nodes, witness: Items) -> None:
-        sets = packed(job.taxonomy.most_specific(nodes.heads))
-        keep = job.constraints.admits(job.taxonomy, sets) & (form == "maximal" or witness == 0)
-        rows = slice(None) if keep.all() else keep
-        in_order(add)(
-            Itemsets(sets[rows], nodes.support[rows], witness[rows] if form == "maximal" else None)
-        )
+    def report(found: Found) -> None:
+        keep = job.constraints.admits(job.taxonomy, found.sets)
+        sets, counts, _, witness = found.only(keep & (form == "maximal" or found.witness == 0))
+        in_order(add)(Itemsets(sets, counts, witness if form == "maximal" else None))
 
     head = job.head_of(job.constraints.containing)
     if head is not None:
@@ -64,14 +72,14 @@ class ClassificationTree:
     job: Job
     form: str
     limits: Limits
-    report: Report
+    report: Callable[[Found], None]
     prunings: Prunings
     remember: bool = False
     """Whether to keep the nodes' counts, for rules to come."""
 
     def grow(self, roots: Nodes, counts: Ints, counter: TreeCounter) -> None:
         if self.form == "frequent":
-            self.report(roots, np.zeros(len(roots), np.int32))
+            self._report_all(roots)
         walk(self.job, self._expand(roots, counts, counter), counter, self._visit)
 
     def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
@@ -91,82 +99,85 @@ class ClassificationTree:
         room = self.limits.room(settled.nodes)
         live = ~(settled.dominated & (room > 0))
         self.job.fired(self.prunings.covered, ~live)
-        nodes = self._absorb(settled, live & (room >= 0))
-        self._put_forward(nodes, settled.counts, live)
 
+        # Pruning Technique 3: as in MaxMiner, tails are sorted by support, and the g-items with the
+        # head's own support join it without a branch.
+        fitting = live & (room >= 0)
+        settled = settled.absorbing(fitting)
+        self.job.fired(self.prunings.technique_3, settled.absorbed - settled.nodes.stop)
+        self._put_forward(settled, live)
+
+        nodes, ends = settled.nodes, []
         fertile = live & (nodes.depth < self.limits.max_depth)
-        children = []
+        last = np.where(fertile, nodes.stop, nodes.split)
         if self.form == "maximal":
-            # A long tail that has just lost g-items is rarely frequent as a whole.
-            hopeful = (settled.dropped == 0) | (nodes.tail_size < 5)
-            likely = fertile & hopeful & (room >= 0) & (nodes.tail_size > 1)
-            rows, whole = self._look_ahead(nodes, np.flatnonzero(likely), counter)
-            fertile[rows] = False
-            children.append(whole)
-        return [*children, self._children(nodes, settled.counts, fertile)]
+            rows, end = self._look_ahead(settled, np.flatnonzero(fertile & fitting), counter)
+            last[rows] = end.stop
+            ends.append(end)
+        return [*ends, self._children(settled, last)]
 
     def _expand_frequent(self, settled: Settled) -> Nodes:
         """Every child is a result, and nothing needs its skipped g-items."""
-        limit = self.limits.max_depth
-        children = self._children(settled.nodes, settled.counts, settled.nodes.depth < limit)
-        self.report(children, np.zeros(len(children), np.int32))
+        nodes, limit = settled.nodes, self.limits.max_depth
+        children = self._children(settled, np.where(nodes.depth < limit, nodes.stop, nodes.split))
+        self._report_all(children)
         fertile = (children.tail_size > 0) & (children.depth < limit)
         return replace(children, start=children.split)[fertile]
 
-    def _children(self, nodes: Nodes, counts: Ints, fertile: Mask) -> Nodes:
-        children = nodes.all_children(counts, fertile)
+    def _children(self, settled: Settled, last: Ints) -> Nodes:
+        children = settled.children(last)
         if self.remember:
             self.job.counting.table.remember(children.heads, children.support)
         return children
 
-    def _absorb(self, settled: Settled, allowed: Mask) -> Nodes:
-        """Pruning Technique 3: as in MaxMiner, tails are sorted by support and the best go free.
+    def _look_ahead(self, settled: Settled, rows: Ints, counter: TreeCounter) -> tuple[Ints, Nodes]:
+        """Pruning Technique 1: if a head is frequent with the whole end of its tail, that is the
+        only candidate of the children from there on.
 
-        A tail g-item with the head's own support is in every result of the subtree, so it joins the
-        head without a branch.
+        Returns the rows where some end is, and for each the one node that replaces those children.
         """
         nodes = settled.nodes
-        stop = np.where(allowed, settled.perfect, nodes.stop)
-        self.job.fired(self.prunings.technique_3, nodes.stop - stop)
-        if (stop == nodes.stop).all():
-            return nodes
-        return replace(
-            nodes, heads=nodes.heads_with(np.arange(len(nodes)), stop, nodes.stop), stop=stop
+        rows, first = likely_ends(
+            rows, nodes.support, nodes.floor, nodes.split, nodes.stop, settled.counts
         )
+        whole = nodes.heads_with(rows, first, settled.absorbed[rows])
+        support = counter.count(Batch.of_packed(whole)) if len(rows) else rows
+        frequent = np.flatnonzero(support >= nodes.floor[rows])
+        longest = frequent[np.diff(rows[frequent], append=-1) != 0]
+        self.job.fired(self.prunings.technique_1, len(longest))
+        rows, first = rows[longest], first[longest]
+        heads = self.job.taxonomy.most_specific(whole.take(longest, axis=0))
+        return rows, nodes.below(rows, heads, support[longest], first, first)
 
-    def _look_ahead(self, nodes: Nodes, rows: Ints, counter: TreeCounter) -> tuple[Ints, Nodes]:
-        """Pruning Technique 1: if head and tail together are frequent, they are the only candidate.
-
-        Returns the rows where that holds, and for each the one node that replaces its subtree.
-        """
-        tried = nodes[rows]
-        whole = tried.heads_with(np.arange(len(rows)), tried.split, tried.stop)
-        support = counter.count(Batch.of_sets(whole)) if len(rows) else rows
-        frequent = support >= tried.floor
-        self.job.fired(self.prunings.technique_1, frequent)
-        taken = replace(tried, heads=whole, support=support, stop=tried.split)[frequent]
-        heads = packed(self.job.taxonomy.most_specific(taken.heads))
-        return rows[frequent], replace(taken, heads=heads, depth=taken.depth + 1)
-
-    def _put_forward(self, nodes: Nodes, counts: Ints, live: Mask) -> None:
+    def _put_forward(self, settled: Settled, live: Mask) -> None:
         """Report heads that no tail g-item extends. Online false-positive elimination (§5.4): one
         that a skipped g-item extends has a superset in another subtree."""
+        nodes = settled.nodes
         if self.form == "maximal" and not self.limits.bind:
-            found = nodes[live & (nodes.tail_size == 0)]
-            witness, false = np.zeros(len(found), np.int32), found.split > found.start
-            witness[false] = found.items[found.start[false]]
-            self.report(found, witness)
-            return
+            rows = np.flatnonzero(live & (nodes.stop == nodes.split))
+            first = nodes.start[rows]
+            witness = np.append(nodes.items, np.int32(0))[first] * (first < nodes.split[rows])
+        else:
+            rows, witness = self._extended_within_form(settled, live)
+        heads = self.job.taxonomy.most_specific(settled.full_heads(rows))
+        self.report(Found(heads, nodes.support[rows], nodes.origin[rows], witness))
+
+    def _extended_within_form(self, settled: Settled, live: Mask) -> tuple[Ints, Items]:
+        """The same where an extension must keep the count, for closed sets, or the limits."""
+        nodes = settled.nodes
         node, position = spread(nodes.start, nodes.stop)
         if self.form == "closed":
-            same = counts[position] == nodes.support[node]
+            same = settled.counts[position] == nodes.support[node]
             node, position = node[same], position[same]
         if self.limits.bind:
-            fit = self.limits.fit(
-                nodes.heads_with(node, position, position + 1), nodes.origin[node]
-            )
+            larger = united(settled.full_heads(node), nodes.items[position, None])
+            fit = self.limits.fit(larger, nodes.origin[node])
             node, position = node[fit], position[fit]
         witness, ripe = np.zeros(len(nodes), np.int32), live.copy()
         witness[node] = nodes.items[position]
         ripe[node[position >= nodes.split[node]]] = False
-        self.report(nodes[ripe], witness[ripe])
+        return np.flatnonzero(ripe), witness[ripe]
+
+    def _report_all(self, nodes: Nodes) -> None:
+        heads = self.job.taxonomy.most_specific(nodes.heads)
+        self.report(Found(heads, nodes.support, nodes.origin, np.zeros(len(nodes), np.int32)))

@@ -79,5 +79,5 @@ class Job:
         )
         return head if self.counting.supports(head)[0] >= self.min_count else None
 
-    def fired(self, pruning: str, times: Mask | Ints) -> None:
-        in_order(self.prunings.update)({pruning: int(times.sum())})
+    def fired(self, pruning: str, times: Mask | Ints | int) -> None:
+        in_order(self.prunings.update)({pruning: int(np.sum(times))})

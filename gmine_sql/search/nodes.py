@@ -9,7 +9,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch
 from gmine_sql.kernels import tree
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets
 from gmine_sql.kernels.sets import joined
 from gmine_sql.model.sets import lengths, stacked
 from gmine_sql.model.taxonomy import Taxonomy
@@ -91,35 +91,17 @@ class Nodes:
             self.stop,
             self.items,
             counts,
-            taxonomy.ancestors,
+            taxonomy.padded_closures,
         )
         start, split, stop = marks[tree.START], marks[tree.SPLIT], marks[tree.STOP]
         nodes = replace(self, start=start, split=split, stop=stop, items=items)
-        return Settled(
-            nodes, kept, marks[tree.PERFECT], marks[tree.DOMINATED] > 0, marks[tree.DROPPED]
-        )
+        perfect, dominated = marks[tree.PERFECT], marks[tree.DOMINATED] > 0
+        return Settled(nodes, kept, perfect, stop, dominated, marks[tree.DROPPED])
 
-    def children(self, counts: Ints, parent: Ints, pivot: Ints) -> "Nodes":
-        """Each child adds its pivot, a position in the parent's tail, and skips what precedes it.
-
-        A tail is sorted by count, and a g-item comes before its ancestors. So skipping a g-item
-        skips its descendants too, and a pivot stays a most specific member in all of its subtree.
-        """
-        after = pivot + 1
-        return Nodes(
-            heads=self.heads_with(parent, pivot, after),
-            support=counts[pivot],
-            floor=self.floor[parent],
-            depth=self.depth[parent] + 1,
-            origin=self.origin[parent],
-            start=self.start[parent],
-            split=after,
-            stop=self.stop[parent],
-            items=self.items,
-        )
-
-    def all_children(self, counts: Ints, fertile: Mask) -> "Nodes":
-        return self.children(counts, *spread(self.split, np.where(fertile, self.stop, self.split)))
+    def below(self, rows: Ints, heads: Sets, support: Ints, split: Ints, stop: Ints) -> "Nodes":
+        """A child for each chosen node, which shares its items."""
+        floor, depth, origin = self.floor[rows], self.depth[rows] + 1, self.origin[rows]
+        return Nodes(heads, support, floor, depth, origin, self.start[rows], split, stop, self.items)
 
     def lengths(self) -> Ints:
         return lengths(self.heads)
@@ -133,5 +115,27 @@ class Settled:
     counts: Ints
     """Of each head with each item, by the item's position."""
     perfect: Ints
+    absorbed: Ints
+    """The items from a node's stop up to here have joined its head."""
     dominated: Mask
     dropped: Ints
+
+    def absorbing(self, chosen: Mask) -> "Settled":
+        """Let the chosen nodes' perfect items join their heads."""
+        stop = np.where(chosen, self.perfect, self.nodes.stop)
+        return replace(self, nodes=replace(self.nodes, stop=stop))
+
+    def full_heads(self, rows: Ints) -> Sets:
+        return self.nodes.heads_with(rows, self.nodes.stop[rows], self.absorbed[rows])
+
+    def children(self, last: Ints) -> Nodes:
+        """A child for each position of a tail up to `last`: it adds that pivot, and skips the rest.
+
+        A tail is sorted by count, and a g-item comes before its ancestors. So skipping a g-item
+        skips its descendants too, and a pivot stays a most specific member in all of its subtree.
+        """
+        nodes = self.nodes
+        heads, parent, pivot = tree.branch(
+            nodes.heads, nodes.split, last, nodes.stop, self.absorbed, nodes.items
+        )
+        return nodes.below(parent, heads, self.counts[pivot], pivot + 1, nodes.stop[parent])

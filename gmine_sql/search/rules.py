@@ -18,7 +18,7 @@ from gmine_sql.model.constraints import UNLIMITED, contain_all
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
 from gmine_sql.model.thresholds import least_counts
-from gmine_sql.search.classification import ClassificationTree, Prunings, counted_root
+from gmine_sql.search.classification import ClassificationTree, Found, Prunings, counted_root
 from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
@@ -101,12 +101,13 @@ class RuleTree:
 
         # MINCONF pruning: where even the rarest frequent superset makes a strong rule, or the pivot
         # leaves the count unchanged, the antecedent's own rules imply those of the larger ones.
-        parent, pivot = spread(nodes.split, np.where(live, nodes.stop, nodes.split))
+        last = np.where(live, nodes.stop, nodes.split)
+        parent, pivot = spread(nodes.split, last)
         all_strong = job.min_count / nodes.support >= self._confidence
         needless = all_strong[parent] | (pivot >= settled.perfect[parent])
         needless &= valid[parent] & self._movable[nodes.items[pivot]]
         job.fired("minconf_pruning", needless)
-        return [nodes.children(settled.counts, parent[~needless], pivot[~needless])]
+        return [settled.children(last)[~needless]]
 
     def _can_satisfy(self, nodes: Nodes) -> Mask:
         """Which subtrees still have within reach what `containing` and `consequent` ask for."""
@@ -146,10 +147,10 @@ class RuleTree:
             origin=np.arange(len(nodes)),
         )[wanted & confident & ~implied]
 
-        def report(found: Nodes, witness: Items) -> None:
+        def report(found: Found) -> None:
             needless = found.support / simpler[found.origin] >= self._confidence
-            job.fired("implication_pruning", needless & (witness == 0))
-            found = found[~needless & (witness == 0)]
+            job.fired("implication_pruning", needless & (found.witness == 0))
+            found = found.only(~needless & (found.witness == 0))
             self._report(
                 found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin]
             )
@@ -160,9 +161,9 @@ class RuleTree:
             tree = ClassificationTree(job, form, limits, report, PRUNINGS)
             in_order(tree.grow)(roots, counts[spread(roots.start, roots.stop)[1]], counter)
 
-    def _report(self, found: Nodes, antecedents: Sets, steps: Floats, totals: Ints) -> None:
+    def _report(self, found: Found, antecedents: Sets, steps: Floats, totals: Ints) -> None:
         taxonomy, constraints = self._job.taxonomy, self._job.constraints
-        whole = taxonomy.most_specific(found.heads)
+        whole = found.sets
         consequents = packed(whole * ~taxonomy.contains(antecedents, whole))
         size = lengths(consequents)
         keep = (
