@@ -270,9 +270,8 @@ class Database:
                     f'There is already a run named {run_name!r}. Pass if_exists="replace".'
                 )
             with self._engine(where) as engine:
-                return self.run(
-                    Miner(session, engine, options, tell).run(taken.id if taken else None)
-                )
+                miner = Miner(session, engine, options, tell)
+                return Run(session, miner.run(taken.id if taken else None))
 
     def count(self, items: Names, *, where: str | None = None) -> int:
         """The exact number of baskets that support a g-itemset."""

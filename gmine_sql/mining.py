@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +51,8 @@ class Miner:
         self._job: Job | None = None
         self._batches = self._nodes = 0
 
-    def run(self, replaces: int | None) -> int:
-        """Mine and store, in place of an earlier run if one is given. Returns the run's id."""
+    def run(self, replaces: int | None) -> dict[str, Any]:
+        """Mine and store, in place of an earlier run if one is given. Returns the run's row."""
         options, writer = self._options, self._writer
         started_at, started = datetime.now(UTC).replace(tzinfo=None), time.perf_counter()
         if options.min_support is not None:
@@ -67,7 +68,7 @@ class Miner:
         if options.where is not None and self._engine.dialect == "duckdb":
             writer.add_segment(self._engine.table("baskets"))
         self._tell()
-        writer.finish(
+        row = writer.finish(
             lambda: {
                 **asdict(options),
                 **self._means._asdict(),
@@ -86,7 +87,7 @@ class Miner:
         log.info(
             "run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules
         )
-        return writer.run_id
+        return row
 
     def _top_k_threshold(self) -> int:
         """Search above ever lower thresholds, since each decides how many g-items are counted."""

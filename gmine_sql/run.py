@@ -38,9 +38,8 @@ class Run:
         """The run with this id or name or, for None, the latest."""
         column = "run_name" if isinstance(key, str) else "run_id"
         query = session.sql("results.run", condition=f"($key IS NULL OR {column} = $key)")
-        result = session.execute(query, {"key": key if isinstance(key, str | None) else int(key)})
-        names = [column[0] for column in result.description]
-        return next((cls(session, dict(zip(names, row))) for row in result.fetchall()), None)
+        rows = session.records(query, {"key": key if isinstance(key, str | None) else int(key)})
+        return cls(session, rows[0]) if rows else None
 
     @property
     def itemsets(self) -> DuckDBPyRelation:

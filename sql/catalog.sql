@@ -92,7 +92,7 @@ SELECT
     (SELECT coalesce(max(longest), -1) + 2 FROM {g}.category_closure)
 
 -- name: ids
-SELECT max(item_id) + 1 FROM {g}.item_names
+SELECT coalesce(max(item_id) + 1, 0) FROM {g}.item_names
 
 -- name: means
 SELECT current_setting('memory_limit'), current_setting('threads')

@@ -44,7 +44,7 @@ SELECT {run}, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($q
 FROM {found}
 
 -- name: add_run
-INSERT INTO {g}.run_rows ({columns}) VALUES ({values})
+INSERT INTO {g}.run_rows ({columns}) VALUES ({values}) RETURNING *
 
 -- name: drop_run
 DELETE FROM {g}.run_rows WHERE run_id = {run};

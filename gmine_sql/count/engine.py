@@ -5,8 +5,6 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from gmine_sql.kernels.arrays import Ragged
-
 Columns: TypeAlias = Mapping[str, NDArray[Any]]
 
 
@@ -37,5 +35,5 @@ class Engine(Protocol):
 
     def fetch(self, query: str) -> Columns: ...
 
-    def fetch_lists(self, query: str) -> Iterator[Ragged]:
-        """The rows of a query for (length, list), in batches."""
+    def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
+        """A query's columns, some rows at a time, with lists laid end to end."""

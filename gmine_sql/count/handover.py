@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from gmine_sql.count.dialect import counting_query, rendered
 from gmine_sql.count.engine import Engine
-from gmine_sql.kernels.arrays import Items, Ragged
+from gmine_sql.kernels.arrays import Items, Ragged, offsets
 
 
 class Handover:
@@ -22,4 +24,5 @@ class Handover:
         for first, last in engine.slabs(self._budget):
             query = counting_query(engine, name, first=first, last=last)
             self.query = rendered(query, engine.dialect)
-            yield from engine.fetch_lists(self.query)
+            for sizes, sold in engine.stream(self.query):
+                yield Ragged(offsets(sizes), np.require(sold, np.int32, ["C", "W"]))

@@ -56,7 +56,9 @@ class MemoryCounter:
 
     def count(self, batch: Batch) -> Ints:
         counts, sparse = np.zeros(batch.answer[-1], np.int64), self._sparse_pairs(batch)
-        asked = kernels.Asked(batch.heads, batch.start, batch.stop, batch.items, batch.answer, counts)
+        asked = kernels.Asked(
+            batch.heads, batch.start, batch.stop, batch.items, batch.answer, counts
+        )
         if self._shelf.full:
             self._shelf = self._new_shelf()
         known, shelf = (self._bitmaps, self._singles, asked), self._shelf

@@ -49,7 +49,9 @@ class Ragged(NamedTuple):
         return owners(np.diff(self.starts))
 
 
-def distinct_pairs(firsts: NDArray[np.integer], seconds: NDArray[np.integer]) -> tuple[Items, Items]:
+def distinct_pairs(
+    firsts: NDArray[np.integer], seconds: NDArray[np.integer]
+) -> tuple[Items, Items]:
     """Sorted, and each once."""
     pairs = np.sort(firsts.astype(np.int64) << 32 | seconds)
     pairs = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])

@@ -17,7 +17,6 @@ from gmine_sql.kernels.jit import compiled, helper
 Bitmaps: TypeAlias = NDArray[np.int64]
 
 
-
 class Asked(NamedTuple):
     """A batch's arrays, and its `counts`, in which node i's answers start at `answer[i]`."""
 

@@ -83,7 +83,9 @@ def add_pack(bitmaps: Bitmaps, member: int, items: Items, packs: Packs) -> bool:
 
 
 @compiled
-def count_filtered(bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, packs: Packs) -> None:
+def count_filtered(
+    bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, packs: Packs
+) -> None:
     """`count_bits`, but on a pack wherever there is one, or making one saves time."""
     words, places, _ = packs
     row_of, used = np.full(len(singles), -1, np.int32), np.empty(len(singles), np.int32)

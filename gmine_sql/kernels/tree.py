@@ -108,12 +108,13 @@ def branch(
 
 @kernel
 def likely_ends(
-    nodes: Ints, support: Ints, floor: Ints, split: Ints, stop: Ints, counts: Ints
+    nodes: Ints, support: Ints, floor: Ints, split: Ints, stop: Ints, counts: Ints, dropped: Ints
 ) -> tuple[Ints, Ints]:
     """The ends of tails, shortest first, that are worth counting whole: as (node, first position).
 
     If the g-items were independent, an end would have the product of their shares of the head's
-    baskets. Tried are the longest end that this makes frequent, and those that it leaves close.
+    baskets. Tried are the longest end that this makes frequent, and those that it leaves close. So is
+    a whole tail that has lost nothing, since one long pattern may be behind it.
     """
     owners, firsts, found = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64), 0
     for node in nodes:
@@ -121,6 +122,8 @@ def likely_ends(
         for first in range(stop[node] - 1, split[node] - 1, -1):
             expected *= counts[first] / support[node]
             if expected < CLOSE * floor[node]:
+                owners[found], firsts[found] = node, split[node]
+                found += dropped[node] == 0
                 break
             if expected >= floor[node]:
                 found = before

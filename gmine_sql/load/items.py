@@ -16,11 +16,16 @@ class ArrivingItems:
         self, session: Session, spellings: str, title: str, match: str | None, appending: bool
     ) -> None:
         self._session, self._spellings = session, spellings
-        self._names = session.sql("load/items.arriving", spellings=spellings)
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
-        self.rows, self._keyless, self._keyless_examples, self.itemless, self._items = counts
+        self.rows, self._keyless, self.itemless, self._items, as_written = counts
+        self._names = session.sql("load/items.arriving", spellings=spellings, distinct="")
+        if not as_written:
+            self._merge_spellings()
         self._missing: tuple[int, list[str]] = 0, []
-        if self.rows == (self._keyless or 0) and (self.rows or not appending):
+        self._keyless_examples = self._keyless and session.value(
+            "load/items.keyless_examples", spellings=spellings
+        )
+        if self.rows == self._keyless and (self.rows or not appending):
             problem = "has no row with a basket key" if self.rows else "has no rows"
             raise InputError(f"{title} {problem}.")
         if appending:
@@ -32,12 +37,15 @@ class ArrivingItems:
     @property
     def pairs(self) -> int:
         """Rows that have both a basket and an item."""
-        return int(self.rows - (self._keyless or 0) - self.itemless)
+        return int(self.rows - self._keyless - self.itemless)
 
     def register(self) -> str:
         """Give new items their ids. Returns a query for (raw, item_id)."""
-        self._session.rows("load/items.add_names", names=self._names)
-        return self._session.sql("load/items.dictionary", spellings=self._spellings)
+        first = self._session.value("catalog.ids")
+        self._session.rows("load/items.add_names", names=self._names, first=first)
+        query = self._session.sql("load/items.dictionary", spellings=self._spellings)
+        self._dictionary = self._session.scratch("dictionary", query)
+        return f"SELECT raw, item_id FROM {self._dictionary}"
 
     def lookalikes(self) -> list[list[str]]:
         return lookalikes(self._session, self._names)
@@ -58,7 +66,15 @@ class ArrivingItems:
 
     def count_baskets(self) -> None:
         """Fill `sold_items` from the rows, which overstates an item that a basket repeats."""
-        self._session.rows("load/items.first_counts", spellings=self._spellings)
+        self._session.rows("load/items.first_counts", dictionary=self._dictionary)
+
+    def _merge_spellings(self) -> None:
+        """Allow for several spellings of one item."""
+        session = self._session
+        self._names = session.sql(
+            "load/items.arriving", spellings=self._spellings, distinct="DISTINCT"
+        )
+        self._items = session.value("load/items.size_and_examples", names=self._names)
 
     def _meet_taxonomy(self, match: str | None, appending: bool) -> None:
         taxonomy = self._session.sql("load/items.in_taxonomy")
@@ -74,8 +90,6 @@ class ArrivingItems:
         respelled = missing.size and respellings(session, match, missing.table, known, roles, fold)
         if not respelled:
             return missing
-        session.rows(
-            "load/items.respell", table=self._spellings, column="item", respelled=respelled
-        )
-        self._items = session.rows("load/items.row_counts", spellings=self._spellings)[0][-1]
+        session.rows("load/items.respell", spellings=self._spellings, respelled=respelled)
+        self._merge_spellings()
         return missing_items(session, self._names, known)

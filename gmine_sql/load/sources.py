@@ -16,8 +16,8 @@ from gmine_sql.load.paths import format_of, path_literal, paths_of
 from gmine_sql.load.table import Column, Table, folded
 from gmine_sql.load.text_files import TextFile, TextOptions
 from gmine_sql.options import item_text
-from gmine_sql.store.session import Session
 from gmine_sql.store.arrow import ArrowStream
+from gmine_sql.store.session import Session
 from gmine_sql.store.templates import template
 
 FORMATS = ("csv", "parquet", "json")

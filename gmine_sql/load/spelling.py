@@ -47,8 +47,7 @@ def respellings(
     query = session.sql(
         "load/items.near_misses", names=names, known=known, fold=_fold(session, fold)
     )
-    table = session.scratch("respelled", query)
-    found = session.rows("load/items.first_near_miss", respelled=table)
+    found = session.rows("load/items.first_near_miss", respelled=f"({query})")
     if not found:
         return None
     item, meant, total = found[0]
@@ -57,7 +56,7 @@ def respellings(
     elif match is None:
         advice = 'Pass match="loose" if they are the same, or match="exact" if they differ.'
     else:
-        return table
+        return session.scratch("respelled", query)
     more = f" ({total - 1:,} more like it)" * (total > 1)
     spellings = " and ".join(map(repr, meant))
     raise InputError(f"{roles[0]} {item!r} is spelled {spellings} {roles[1]}{more}. {advice}")
@@ -70,9 +69,11 @@ def lookalikes(session: Session, names: str) -> list[list[str]]:
 
 
 def missing_items(session: Session, names: str, known: str) -> Missing:
-    table = session.scratch(
-        "missing", session.sql("load/items.missing", sold=names, taxonomy=known)
-    )
+    return as_missing(session, session.sql("load/items.missing", names=names, known=known))
+
+
+def as_missing(session: Session, names: str) -> Missing:
+    table = session.scratch("missing", f"FROM {names}")
     return Missing(table, *session.rows("load/items.size_and_examples", names=table)[0])
 
 

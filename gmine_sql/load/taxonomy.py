@@ -1,4 +1,4 @@
-"""`load_taxonomy`: builds and checks the closure on temporary tables, and only then writes."""
+"""`load_taxonomy`: builds and checks the closure on temporary tables, and only then stores it."""
 
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
@@ -6,7 +6,14 @@ from typing import NamedTuple
 from gmine_sql.errors import DatabaseError, InputError, LimitError, OptionError
 from gmine_sql.load.edges import EdgeRows, Shape, edge_rows
 from gmine_sql.load.sources import reading
-from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
+from gmine_sql.load.spelling import (
+    Missing,
+    as_missing,
+    lookalikes,
+    missing_items,
+    refuse_no_match,
+    respellings,
+)
 from gmine_sql.load.summary import TaxonomySummary
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.store.schema import dataset
@@ -37,41 +44,38 @@ def load_taxonomy(
         raise DatabaseError('A taxonomy is already loaded. Pass if_exists="replace" or "append".')
     with reading(session, text) as reader:
         read = edge_rows(reader, source, shape)
-    rows, childless, examples, is_plain = session.rows("load/taxonomy.row_counts", rows=read.rows)[
-        0
-    ]
+    rows, childless = session.rows("load/taxonomy.row_counts", rows=read.rows)[0]
     if rows == childless:
         raise InputError(f"{read.table.title} has no row with a child.")
+    examples = childless and session.value("load/taxonomy.childless_examples", rows=read.rows)
     appending = exists and if_exists == "append"
-    edges, categories, nodes, distinct = _graph(session, read, appending, match, is_plain)
-    paths, levels = _closure(session, categories, extent)
-    respelled, missing = _meet_items(session, nodes, match)
+    graph = _graph(session, read, appending, match)
+    paths, levels = _closure(session, graph.categories, extent)
+    respelled, missing = _meet_items(session, graph.edges, match)
 
     session.on_failure(None)
-    stored = f"({session.sql('load/taxonomy.stored_edges')})"
-    unchanged = (
-        appending and not respelled and not _count(session, f"(FROM {edges} EXCEPT FROM {stored})")
+    changed = (
+        not appending or respelled or session.value("load/taxonomy.adds_edges", edges=graph.edges)
     )
     if exists:
         session.rows("load/taxonomy.clear")
     if exists and not appending:
         session.rows("load/taxonomy.clear_labels")
-    session.rows("load/items.add_names", names=nodes)
-    session.rows("load/taxonomy.add_edges", edges=edges, categories=categories)
+    session.rows("load/taxonomy.add_edges", edges=graph.edges)
     session.rows("load/taxonomy.add_closure", paths=paths)
     if read.labels:
         session.rows("load/taxonomy.add_labels", labels=read.labels)
     if respelled:
         _merge_items(session, respelled)
-    if exists or respelled:
+    if exists or respelled or graph.respelled:
         session.rows("load/items.forget_unused_names")
-    if not unchanged:
+    if changed:
         session.rows("load/items.new_version", baskets="baskets", held_in="held_in")
     items, roots = session.rows("load/taxonomy.shape")[0]
-    names = f"(SELECT DISTINCT child AS item FROM {categories})"
+    names = session.sql("load/taxonomy.named", edges=graph.categories)
     return TaxonomySummary(
         rows=rows,
-        duplicates=rows - childless - distinct,
+        duplicates=rows - childless - graph.distinct_rows,
         left_out={"no child": childless} if childless else {},
         left_out_examples={"no child": examples} if childless else {},
         missing_from_taxonomy=missing.size,
@@ -92,39 +96,40 @@ def drop_taxonomy(session: Session) -> None:
 
 
 class _Graph(NamedTuple):
-    """Tables of the whole taxonomy, as it will be stored."""
+    """The whole taxonomy by ids, as it will be stored."""
 
     edges: str
     categories: str
-    nodes: str
     distinct_rows: int
+    respelled: bool
+    """Whether some parents took the spelling of a child."""
 
 
-def _graph(
-    session: Session, read: EdgeRows, appending: bool, match: str | None, is_plain: bool
-) -> _Graph:
-    """`is_plain` says that each row has a child of its own, which spares two passes."""
-    edges = read.rows
-    if not is_plain:
-        edges = session.scratch("edges", session.sql("load/taxonomy.distinct_edges", rows=edges))
-    distinct_rows = _count(session, edges)
-    more = [f"SELECT child, parent FROM {read.categories}"] * bool(read.categories)
-    more += [session.sql("load/taxonomy.stored_edges")] * appending
-    if more:
-        edges = session.scratch(
-            "all_edges", " UNION ".join([f"SELECT child, parent FROM {edges}", *more])
-        )
+def _graph(session: Session, read: EdgeRows, appending: bool, match: str | None) -> _Graph:
+    """Numbers the new names first, since every later step is much faster on ids."""
+    sources = [read.rows, read.categories] if read.categories else [read.rows]
+    first = session.value("catalog.ids")
+    session.on_failure(lambda: session.rows("load/items.remove_names", first=first))
+    names = " UNION ALL ".join(session.sql("load/taxonomy.names", named=each) for each in sources)
+    session.rows("load/items.add_names", names=f"({names})", first=first)
+    numbered = [session.sql("load/taxonomy.numbered", named=each) for each in sources]
+    edges = session.scratch("edges", numbered[0])
+    distinct_rows = session.size_of(edges)
+    if more := numbered[1:] + [f"FROM {session.qualified}.taxonomy_edges"] * appending:
+        edges = session.scratch("all_edges", " UNION ".join([f"FROM {edges}", *more]))
 
     query = session.sql("load/taxonomy.category_edges", edges=edges)
-    categories = session.scratch("categories", query)
-    roots = f"(SELECT child AS item FROM {categories} WHERE is_implied)"
-    children, roles = f"(SELECT child AS item FROM {edges})", ("The parent", "as a child")
-    if not read.categories and (respelled := respellings(session, match, roots, children, roles)):
-        session.rows("load/items.respell", table=edges, column="parent", respelled=respelled)
+    categories, respelled = session.scratch("categories", query), None
+    if not read.categories:
+        roots = session.sql("load/taxonomy.named", edges=f"{categories} WHERE is_implied")
+        children = session.sql("load/taxonomy.named", edges=edges)
+        respelled = respellings(session, match, roots, children, ("The parent", "as a child"))
+    if respelled:
+        merges = session.sql("load/taxonomy.merges", respelled=respelled)
+        session.rows("load/taxonomy.respell_parents", edges=edges, merges=merges)
         session.scratch("categories", query)
-    if more or not is_plain:
-        children = session.scratch("children", f"SELECT DISTINCT item FROM {children}")
-    return _Graph(edges, categories, f"(FROM {children} UNION ALL FROM {roots})", distinct_rows)
+    edges = session.sql("load/taxonomy.all_edges", edges=edges, categories=categories)
+    return _Graph(edges, categories, distinct_rows, bool(respelled))
 
 
 def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, int]:
@@ -158,17 +163,17 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
     return paths, levels
 
 
-def _meet_items(session: Session, nodes: str, match: str | None) -> tuple[str | None, Missing]:
+def _meet_items(session: Session, edges: str, match: str | None) -> tuple[str | None, Missing]:
     """The sold items to respell, and those that stay missing."""
-    sold, roles = session.sql("load/items.sold"), ("The item", "in the taxonomy")
-    missing = missing_items(session, sold, nodes)
+    nodes, roles = session.sql("load/taxonomy.named", edges=edges), ("The item", "in the taxonomy")
+    missing = as_missing(session, session.sql("load/taxonomy.missing", edges=edges))
     respelled = respellings(session, match, missing.table, nodes, roles) if missing.size else None
     if respelled:
         if dataset(session).held_in != "duckdb":
             raise OptionError(
                 'With baskets in Spark, match="loose" needs the taxonomy loaded first.'
             )
-        missing = missing_items(session, f"(FROM {sold} ANTI JOIN {respelled} USING (item))", nodes)
+        missing = missing_items(session, missing.table, respelled)
     else:
         refuse_no_match(
             session, f"{session.qualified}.sold_items", missing, nodes, "Check child= or item=."
@@ -185,7 +190,3 @@ def _merge_items(session: Session, respelled: str) -> None:
         merges=session.sql("load/taxonomy.merges", respelled=respelled),
         add_counts=session.sql("load/items.add_counts", change=counts),
     )
-
-
-def _count(session: Session, table: str) -> int:
-    return int(session.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])

@@ -4,6 +4,7 @@ from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.attributes import Attributes
 from gmine_sql.load.basket_rows import BasketRows, Layout, basket_rows
 from gmine_sql.load.items import ArrivingItems
+from gmine_sql.load.repeats import without_repeats
 from gmine_sql.load.sources import blaming, reading
 from gmine_sql.load.summary import LoadSummary
 from gmine_sql.load.text_files import TextOptions
@@ -69,24 +70,28 @@ def _load(
     replacing = not appending and dataset(session).baskets > 0
     if replacing:
         session.rows("load/transactions.clear")
-    grouped = session.sql(
-        "load/transactions.grouped", prefix=prefix, dictionary=items.register(), **rows.parts
+    lists = session.sql(f"load/transactions.{'given' if items.itemless else 'all'}_items")
+    query = session.sql(
+        "load/transactions.grouped",
+        prefix=prefix,
+        items=lists,
+        dictionary=items.register(),
+        **rows.parts,
     )
+    grouped, repeats = without_repeats(session, session.scratch("grouped", query))
     stored = f"{session.qualified}.basket_rows"
     if appending:
         baskets, added, changed, removed = _append(
             session, grouped, load_name, comparable=not rows.kept
         )
     else:
-        session.rows(
-            "load/transactions.add_baskets", {"load": load_name}, first=0, baskets=f"({grouped})"
-        )
-        baskets, added = session.rows("load/transactions.totals", baskets=stored)[0]
-        if added == items.pairs:
-            items.count_baskets()
-        else:
+        load = {"load": load_name}
+        baskets = session.value("load/transactions.add_baskets", load, first=0, baskets=grouped)
+        if repeats:
             _count(session, stored, +1)
-        changed, removed = True, replacing
+        else:
+            items.count_baskets()
+        added, changed, removed = items.pairs - repeats, True, replacing
     if removed:
         session.rows("load/items.forget_unused_names")
     if rows.labels:
@@ -95,7 +100,7 @@ def _load(
         session.rows(
             "load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'"
         )
-    total = dataset(session).baskets
+    total = dataset(session).baskets if appending else baskets
     return LoadSummary(
         baskets=baskets,
         duplicates=items.pairs - added,
@@ -106,10 +111,10 @@ def _load(
 
 
 def _append(
-    session: Session, query: str, load_name: str | None, comparable: bool
+    session: Session, grouped: str, load_name: str | None, comparable: bool
 ) -> tuple[int, int, bool, bool]:
     """Returns the source's baskets, the pairs added, and whether any changed and were removed."""
-    load, grouped, removed = {"load": load_name}, session.scratch("grouped", query), 0
+    load, removed = {"load": load_name}, 0
     if load_name is not None:
         query = session.sql("load/transactions.outdated", grouped=grouped, comparable=comparable)
         outdated = session.scratch("outdated", query, load)

@@ -138,7 +138,13 @@ class ClassificationTree:
         """
         nodes = settled.nodes
         rows, first = likely_ends(
-            rows, nodes.support, nodes.floor, nodes.split, nodes.stop, settled.counts
+            rows,
+            nodes.support,
+            nodes.floor,
+            nodes.split,
+            nodes.stop,
+            settled.counts,
+            settled.dropped,
         )
         whole = nodes.heads_with(rows, first, settled.absorbed[rows])
         support = counter.count(Batch.of_packed(whole)) if len(rows) else rows

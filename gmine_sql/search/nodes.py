@@ -101,7 +101,9 @@ class Nodes:
     def below(self, rows: Ints, heads: Sets, support: Ints, split: Ints, stop: Ints) -> "Nodes":
         """A child for each chosen node, which shares its items."""
         floor, depth, origin = self.floor[rows], self.depth[rows] + 1, self.origin[rows]
-        return Nodes(heads, support, floor, depth, origin, self.start[rows], split, stop, self.items)
+        return Nodes(
+            heads, support, floor, depth, origin, self.start[rows], split, stop, self.items
+        )
 
     def lengths(self) -> Ints:
         return lengths(self.heads)

@@ -6,15 +6,16 @@ bits, plus its rank there. So a task that runs again gives every basket the same
 
 from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmine_sql.count.engine import Columns
 from gmine_sql.errors import OptionError
-from gmine_sql.kernels.arrays import Ragged
 from gmine_sql.spark.load import Load, check_unchanged
 from gmine_sql.spark.workspace import Frame, Workspace, cause_of
-from gmine_sql.store.arrow import item_lists
+from gmine_sql.store.arrow import batches
 from gmine_sql.store.engine import BYTES_PER_ROW
 
 BASKETS_PER_BUCKET = 1 << 14
@@ -75,8 +76,8 @@ class SparkEngine:
         found = self._space.frame(query).toArrow()
         return {name: np.asarray(found[name]) for name in found.column_names}
 
-    def fetch_lists(self, query: str) -> Iterator[Ragged]:
-        return item_lists(self._space.frame(query).toArrow())
+    def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
+        return batches(self._space.frame(query).toArrow())
 
 
 def _with_chosen(grouped: Frame, kept: list[str], where: str | None) -> Frame:

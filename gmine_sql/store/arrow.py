@@ -8,7 +8,7 @@ import nanoarrow
 import numpy as np
 from numpy.typing import NDArray
 
-from gmine_sql.kernels.arrays import Ragged, offsets
+from gmine_sql.kernels.arrays import Ragged
 
 Columns: TypeAlias = Mapping[str, NDArray[Any] | Ragged]
 
@@ -32,23 +32,15 @@ def arrow_table(columns: Columns) -> ArrowStream:
     return ArrowStream(nanoarrow.Array(table))
 
 
-def item_lists(table: object) -> Iterator[Ragged]:
-    """Read a table of (length, list of integers), a batch of rows at a time.
-
-    The lengths stand in for Arrow's offsets, whose layout depends on a connection's settings.
-    """
+def batches(table: object) -> Iterator[list[NDArray[Any]]]:
+    """Read a table of numbers, some rows at a time. A column of lists comes end to end."""
     try:
-        for batch in nanoarrow.c_array_stream(table):
-            if len(batch):
-                sizes, values = map(_values, (batch.child(0), batch.child(1).child(0)))
-                yield Ragged(offsets(sizes), np.require(values, np.int32, ["C", "W"]))
+        for batch in filter(len, nanoarrow.c_array_stream(table)):
+            columns = (each.child(0) if each.n_children else each for each in batch.children)
+            yield [np.asarray(column.view().buffer(1)) for column in columns]
     except RuntimeError as error:  # The stream passes on only the text of DuckDB's error.
         lacks_memory = "Out of Memory" in str(error)
         raise (duckdb.OutOfMemoryException if lacks_memory else duckdb.Error)(str(error)) from error
-
-
-def _values(array: Any) -> NDArray[Any]:
-    return np.asarray(array.view().buffer(1))
 
 
 def _arrow_array(column: NDArray[Any] | Ragged) -> Any:

@@ -7,9 +7,8 @@ import duckdb
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
-from gmine_sql.kernels.arrays import Ragged
-from gmine_sql.store.session import Session
 from gmine_sql.store.arrow import ArrowStream
+from gmine_sql.store.session import Session
 
 BYTES_PER_ROW = 32
 MIN_ROWS_PER_SLAB = 1 << 18
@@ -54,8 +53,8 @@ class DuckDbEngine:
     def fetch(self, query: str) -> Mapping[str, NDArray[Any]]:
         return self._session.arrays(query)
 
-    def fetch_lists(self, query: str) -> Iterator[Ragged]:
-        return self._session.lists(query)
+    def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
+        return self._session.batches(query)
 
 
 def _segment(session: Session, where: str) -> str:

@@ -17,8 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
-from gmine_sql.kernels.arrays import Ragged
-from gmine_sql.store.arrow import Columns, arrow_table, item_lists
+from gmine_sql.store.arrow import Columns, arrow_table, batches
 from gmine_sql.store.failures import LOST, UNCHANGED, UNKNOWN, interruptible, translated
 from gmine_sql.store.templates import identifier, template
 
@@ -29,6 +28,9 @@ Parameters = Mapping[str, Any] | None
 _STATE = """
     SELECT txid_current(), current_setting('default_order'), current_setting('default_collation')
 """
+MAX_PARSED = 512
+_parsed: dict[str, list[duckdb.Statement]] = {}
+"""Parsing is a third of a small statement's time, and most come again in every operation."""
 _PREFIX = f"gmine_{uuid.uuid4().hex[:8]}_"
 
 
@@ -54,7 +56,13 @@ class Session:
 
     def execute(self, sql: str, parameters: Parameters = None) -> duckdb.DuckDBPyConnection:
         log.debug("%s", sql)
-        return self.connection.execute(sql, parameters)
+        if (statements := _parsed.get(sql)) is None:
+            if len(_parsed) >= MAX_PARSED:
+                _parsed.clear()
+            statements = _parsed[sql] = self.connection.extract_statements(sql)
+        for statement in statements[:-1]:
+            self.connection.execute(statement).fetchall()
+        return self.connection.execute(statements[-1], parameters)
 
     def rows(self, query: str, parameters: Parameters = None, /, **parts: object) -> list[Any]:
         """Run a named query to its end."""
@@ -63,13 +71,21 @@ class Session:
     def value(self, query: str, parameters: Parameters = None, /, **parts: object) -> Any:
         return self.rows(query, parameters, **parts)[0][0]
 
+    def records(self, sql: str, parameters: Parameters) -> list[dict[str, Any]]:
+        result = self.execute(sql, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row)) for row in result.fetchall()]
+
     def arrays(self, sql: str) -> dict[str, NDArray[Any]]:
         return {name: np.asarray(column) for name, column in self.execute(sql).fetchnumpy().items()}
 
-    def lists(self, sql: str) -> Iterator[Ragged]:
-        """Stream a query for (length, list). Read it to its end before the next statement."""
+    def batches(self, sql: str) -> Iterator[list[NDArray[Any]]]:
+        """Stream a query's columns. Read them to the end before the next statement."""
         log.debug("%s", sql)
-        return item_lists(self.connection.sql(sql))
+        return batches(self.connection.sql(sql))
+
+    def size_of(self, table: str) -> int:
+        return int(self.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
 
     def relation(self, sql: str) -> duckdb.DuckDBPyRelation:
         """A lazy relation for the user, with errors in its text as ours."""
@@ -154,8 +170,8 @@ class Session:
 
     def _look_at_connection(self) -> bool:
         """Refuse settings that would change answers. Returns whether a transaction is open."""
-        first, second = (self.execute(_STATE).fetchall()[0] for _ in range(2))
-        _, order, collation = first
+        first, order, collation = self.execute(_STATE).fetchall()[0]
+        second = self.execute("SELECT txid_current()").fetchall()[0][0]
         if order.upper().startswith("DESC") or collation.lower() not in (
             "",
             "binary",

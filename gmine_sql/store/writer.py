@@ -101,8 +101,13 @@ class RunWriter:
         if len(self._batches) >= ROWS_PER_INSERT:
             self._flush_batches()
 
-    def finish(self, describe: Callable[[], Mapping[str, object]], replaces: int | None) -> None:
-        """Write what is waiting, and last the run's own row, in place of another run if asked."""
+    def finish(
+        self, describe: Callable[[], Mapping[str, object]], replaces: int | None
+    ) -> dict[str, Any]:
+        """Write what is waiting, and last the run's own row, in place of another run if asked.
+
+        Returns that row.
+        """
         self._itemsets.flush()
         self._rules.flush()
         self._flush_batches()
@@ -117,9 +122,9 @@ class RunWriter:
         row = {"run_id": self.run_id, **totals, **describe()}
         values = ", ".join(f"$v{i}" for i in range(len(row)))
         parameters = {f"v{i}": value for i, value in enumerate(row.values())}
-        self._session.rows(
-            "results.add_run", parameters, columns=", ".join(map(identifier, row)), values=values
-        )
+        columns = ", ".join(map(identifier, row))
+        query = self._session.sql("results.add_run", columns=columns, values=values)
+        return self._session.records(query, parameters)[0]
 
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
@@ -141,7 +146,9 @@ class RunWriter:
             self._stored_batches += len(self._batches)
             self._batches = []
 
-    def _insert(self, query: str, rows: Columns, parameters: dict[str, object] | None = None) -> None:
+    def _insert(
+        self, query: str, rows: Columns, parameters: dict[str, object] | None = None
+    ) -> None:
         found = self._session.send("found", rows)
         self._session.rows(query, parameters, run=self.run_id, found=found)
 

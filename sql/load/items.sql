@@ -8,14 +8,17 @@ FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows F
 -- name: row_counts
 SELECT
     coalesce(sum(all_rows), 0)::BIGINT,
-    sum(all_rows - keyed_rows)::BIGINT,
-    min(item, 3) FILTER (all_rows > keyed_rows),
-    coalesce(sum(keyed_rows) FILTER (item IS NULL), 0)::BIGINT,
-    count(DISTINCT item) FILTER (keyed_rows > 0)
+    coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
+    coalesce(sum(if(item IS NULL, keyed_rows, 0)), 0)::BIGINT,
+    count(if(keyed_rows > 0, item, NULL)),
+    bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR))
 FROM {spellings}
 
+-- name: keyless_examples
+SELECT min(item, 3) FROM {spellings} WHERE all_rows > keyed_rows
+
 -- name: arriving
-(SELECT DISTINCT item FROM {spellings} WHERE item IS NOT NULL AND keyed_rows > 0)
+(SELECT {distinct} item FROM {spellings} WHERE item IS NOT NULL AND keyed_rows > 0)
 
 -- name: sold
 (SELECT item FROM {g}.item_names SEMI JOIN {g}.sold_items USING (item_id))
@@ -27,7 +30,7 @@ FROM {spellings}
 SELECT count(*) > 0 FROM {g}.taxonomy_edges
 
 -- name: missing
-FROM {sold} AS sold ANTI JOIN {taxonomy} AS known USING (item)
+(FROM {names} AS names ANTI JOIN {known} AS known USING (item))
 
 -- name: size_and_examples
 SELECT count(*), coalesce(min(item, 3), []) FROM {names}
@@ -55,15 +58,18 @@ SELECT list(item ORDER BY item) AS names FROM {names} GROUP BY {fold} HAVING cou
 SELECT item, meant, count(*) OVER () FROM {respelled} ORDER BY len(meant) DESC, item LIMIT 1
 
 -- name: respell
-UPDATE {table} AS names SET {column} = meant[1] FROM {respelled} AS respelled WHERE names.{column} = respelled.item
+UPDATE {spellings} AS names SET item = meant[1] FROM {respelled} AS respelled WHERE names.item = respelled.item
 
 -- name: add_names
 INSERT INTO {g}.item_names
-SELECT (SELECT coalesce(max(item_id), -1) FROM {g}.item_names) + row_number() OVER (), item
-FROM {names} ANTI JOIN {g}.item_names USING (item)
+SELECT {first} - 1 + row_number() OVER (), item
+FROM (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
+
+-- name: remove_names
+DELETE FROM {g}.item_names WHERE item_id >= {first}
 
 -- name: dictionary
-SELECT raw, item_id FROM {spellings} LEFT JOIN {g}.item_names USING (item)
+SELECT raw, item_id, keyed_rows FROM {spellings} JOIN {g}.item_names USING (item)
 
 -- name: forget_unused_names
 DELETE FROM {g}.item_names
@@ -79,7 +85,7 @@ WHEN NOT MATCHED THEN INSERT VALUES (change.item_id, change.baskets, NULL)
 
 -- name: first_counts
 INSERT INTO {g}.sold_items
-SELECT item_id, sum(keyed_rows), NULL FROM {spellings} JOIN {g}.item_names USING (item) WHERE keyed_rows > 0 GROUP BY item_id
+SELECT item_id, sum(keyed_rows), NULL FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id
 
 -- name: count_lists
 SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id

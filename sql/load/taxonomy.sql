@@ -34,44 +34,68 @@ FROM (SELECT *, unnest(range(1, len(steps) + 1)) AS depth FROM (SELECT DISTINCT 
 GROUP BY ALL
 
 -- name: row_counts
-SELECT
-    count(coalesce(child, parent)),
-    count(parent) FILTER (child IS NULL),
-    min(parent, 3) FILTER (child IS NULL),
-    count(DISTINCT child) = count(*)
-FROM {rows}
+SELECT count(coalesce(child, parent)), count(coalesce(child, parent)) - count(child) FROM {rows}
 
--- name: distinct_edges
-SELECT DISTINCT child, parent FROM {rows} WHERE child IS NOT NULL
+-- name: childless_examples
+SELECT min(parent, 3) FROM {rows} WHERE child IS NULL
 
--- name: stored_edges
-SELECT below.item AS child, above.item AS parent
-FROM {g}.taxonomy_edges
-JOIN {g}.item_names AS below ON below.item_id = child_id
-LEFT JOIN {g}.item_names AS above ON above.item_id = parent_id
+-- name: names
+(
+    SELECT child AS item FROM {named} WHERE child IS NOT NULL
+    UNION ALL
+    SELECT DISTINCT parent FROM {named} WHERE child IS NOT NULL AND parent IS NOT NULL
+)
+
+-- name: numbered
+SELECT DISTINCT below.item_id AS child_id, above.item_id AS parent_id
+FROM {named}
+JOIN {g}.item_names AS below ON below.item = child
+LEFT JOIN {g}.item_names AS above ON above.item = parent
+
+-- name: named
+(SELECT item FROM {g}.item_names WHERE item_id IN (SELECT child_id FROM {edges}))
 
 -- name: category_edges
 -- The edges of the nodes that have children. A root has one with a NULL parent.
-SELECT categories.child, edges.parent, edges.child IS NULL AS is_implied
-FROM (SELECT DISTINCT parent AS child FROM {edges} WHERE parent IS NOT NULL) AS categories
-LEFT JOIN {edges} AS edges USING (child)
+SELECT categories.child_id, edges.parent_id, edges.child_id IS NULL AS is_implied
+FROM (SELECT DISTINCT parent_id AS child_id FROM {edges} WHERE parent_id IS NOT NULL) AS categories
+LEFT JOIN {edges} AS edges USING (child_id)
+
+-- name: respell_parents
+UPDATE {edges} SET parent_id = new_id FROM ({merges}) WHERE parent_id = old_id
+
+-- name: all_edges
+(FROM {edges} UNION ALL SELECT child_id, NULL FROM {categories} WHERE is_implied)
 
 -- name: paths
 -- Stops at the limits, so that it ends on a cycle too.
-WITH RECURSIVE paths(category, ancestor, distance) AS (
-    SELECT DISTINCT child, child, 0 FROM {categories}
+WITH RECURSIVE paths(category_id, ancestor_id, distance) AS (
+    SELECT DISTINCT child_id, child_id, 0 FROM {categories}
     UNION
-    SELECT category, parent, distance + 1
-    FROM paths JOIN {categories} ON child = ancestor
-    WHERE parent IS NOT NULL AND distance < {max_depth} AND (distance = 0 OR category <> ancestor)
+    SELECT category_id, parent_id, distance + 1
+    FROM paths JOIN {categories} ON child_id = ancestor_id
+    WHERE parent_id IS NOT NULL AND distance < {max_depth} AND (distance = 0 OR category_id <> ancestor_id)
 )
 FROM paths LIMIT {max_pairs} + 1
 
 -- name: extent
-SELECT count(*), coalesce(max(distance), -1) + 2, count_if(category = ancestor AND distance > 0) > 0 FROM {paths}
+SELECT count(*), coalesce(max(distance), -1) + 2, bool_or(category_id = ancestor_id AND distance > 0) FROM {paths}
 
 -- name: inner_edges
-SELECT child, parent FROM {categories} WHERE parent IS NOT NULL ORDER BY ALL
+SELECT below.item, above.item
+FROM {categories}
+JOIN {g}.item_names AS below ON below.item_id = child_id
+JOIN {g}.item_names AS above ON above.item_id = parent_id
+ORDER BY ALL
+
+-- name: missing
+(
+    SELECT item FROM {g}.item_names
+    SEMI JOIN (FROM {g}.sold_items ANTI JOIN {edges} ON child_id = item_id) USING (item_id)
+)
+
+-- name: adds_edges
+SELECT count(*) > 0 FROM (FROM {edges} EXCEPT FROM {g}.taxonomy_edges)
 
 -- name: clear
 DELETE FROM {g}.taxonomy_edges;
@@ -81,19 +105,11 @@ DELETE FROM {g}.category_closure;
 DELETE FROM {g}.taxonomy_labels
 
 -- name: add_edges
-INSERT INTO {g}.taxonomy_edges
-SELECT below.item_id, above.item_id
-FROM (SELECT child, parent FROM {edges} UNION ALL SELECT child, NULL FROM {categories} WHERE is_implied)
-JOIN {g}.item_names AS below ON below.item = child
-LEFT JOIN {g}.item_names AS above ON above.item = parent
+INSERT INTO {g}.taxonomy_edges FROM {edges}
 
 -- name: add_closure
 INSERT INTO {g}.category_closure
-SELECT below.item_id, above.item_id, min(distance), max(distance)
-FROM {paths}
-JOIN {g}.item_names AS below ON below.item = category
-JOIN {g}.item_names AS above ON above.item = ancestor
-GROUP BY ALL
+SELECT category_id, ancestor_id, min(distance), max(distance) FROM {paths} GROUP BY ALL
 
 -- name: add_labels
 MERGE INTO {g}.taxonomy_labels AS stored

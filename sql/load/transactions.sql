@@ -6,27 +6,31 @@ DELETE FROM {g}.sold_items;
 CREATE OR REPLACE TABLE {g}.basket_attributes (basket_no BIGINT);
 
 -- name: grouped
--- A row for each basket, with no item twice and no NULL. Looking for repeats in a list is slow, so it
--- is done only where the items' bits overlap in a 64-bit sketch.
-SELECT
-    {prefix} || {key_text} AS basket,
-    CASE
-        WHEN if(is_plain, true, list_unique(item_ids) = len(item_ids)) THEN item_ids
-        ELSE list_distinct(item_ids)
-    END AS item_ids
-FROM (
-    SELECT {keys}, list(item_id) AS item_ids, bit_count(bit_or(sketch)) = count(*) AS is_plain
-    FROM {rows} AS source
-    LEFT JOIN (SELECT raw, item_id, 1::UBIGINT << (item_id % 64)::UBIGINT AS sketch FROM ({dictionary})) USING (raw)
-    WHERE {keyed}
-    GROUP BY {keys}
+-- A row for each basket. `items` is one of the next two queries.
+SELECT {prefix} || {key_text} AS basket, {items} AS item_ids
+FROM {rows} AS source
+LEFT JOIN ({dictionary}) USING (raw)
+WHERE {keyed}
+GROUP BY {keys}
+
+-- name: all_items
+list(item_id)
+
+-- name: given_items
+coalesce(list(item_id) FILTER (item_id IS NOT NULL), [])
+
+-- name: lists
+SELECT rowid, len(item_ids), item_ids FROM {grouped}
+
+-- name: without_repeats
+(
+    SELECT basket, if(rowid IN (SELECT row FROM {repeating}), list_distinct(item_ids), item_ids) AS item_ids
+    FROM {grouped}
 )
 
 -- name: add_baskets
--- Numbering takes a single thread. Materialised first, the rest of the work takes them all.
 INSERT INTO {g}.basket_rows
-WITH arriving AS MATERIALIZED (FROM {baskets})
-SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM arriving
+SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM {baskets}
 
 -- name: next_basket_no
 SELECT coalesce(max(basket_no), -1) + 1 FROM {g}.basket_rows
@@ -48,7 +52,7 @@ DELETE FROM {g}.basket_rows WHERE basket_no IN (SELECT basket_no FROM {outdated}
 -- What each basket of the source adds. `basket_no` is NULL for a new basket.
 WITH known AS (
     SELECT basket_no, basket, item_ids AS had
-    FROM {g}.basket_rows SEMI JOIN {grouped} USING (basket)
+    FROM {g}.basket_rows SEMI JOIN {grouped} AS again USING (basket)
     WHERE load_name IS NOT DISTINCT FROM $load
 )
 SELECT basket_no, basket, if(had IS NULL, item_ids, list_filter(item_ids, lambda id: NOT list_contains(had, id))) AS item_ids
