@@ -15,8 +15,9 @@ from gmine_sql.count.recorded import BatchRecord, Record, Recorded
 from gmine_sql.count.sql import SqlCounter
 from gmine_sql.count.table import SupportTable
 from gmine_sql.kernels import jit
-from gmine_sql.kernels.arrays import Ints, Items, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets
 from gmine_sql.kernels.threads import Threads
+from gmine_sql.model.swaps import Swapped, Swaps
 from gmine_sql.store.catalog import Survey
 
 WORDS_WORTH_A_LOOKUP = 4096
@@ -76,6 +77,11 @@ class Counting:
     def supports(self, sets: Sets) -> Ints:
         """The count of each set, from the table where it is known."""
         return self.table.supports(sets, self._count_new)
+
+    def swapped(self, sets: Sets, swaps: Swaps, where: Mask | None = None) -> Swapped:
+        """The count of each set after each swap of each member, or of those in chosen places."""
+        chosen = sets if where is None else sets * where
+        return self.table.swapped(sets, swaps, chosen, self._count_new)
 
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         """Where not all baskets fit, hand over those that hold a head's rarest g-item."""

@@ -7,7 +7,17 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch
 from gmine_sql.kernels.arrays import Ints, Sets
-from gmine_sql.kernels.table import CLAIMED, FREE, claim, fingerprints, look_up
+from gmine_sql.kernels.table import (
+    CLAIMED,
+    FREE,
+    Coding,
+    batch_prints,
+    claim,
+    look_up,
+    set_prints,
+    swap_prints,
+)
+from gmine_sql.model.swaps import Swapped, Swaps
 from gmine_sql.model.taxonomy import Taxonomy
 
 Count = Callable[[Batch], Ints]
@@ -16,35 +26,42 @@ Count = Callable[[Batch], Ints]
 class SupportTable:
     """A growing hash table from fingerprints to counts. `kernels.table` gives the layout.
 
+    A key is that of a closure, so that every way to write a g-itemset gives the same one.
     Any number of threads may read it while one adds to it.
     """
 
     def __init__(self, taxonomy: Taxonomy, baskets: int, budget: int) -> None:
         self.codes = np.random.default_rng(0).integers(-(2**63), 2**63, (taxonomy.size, 2))
         self.codes[0] = 0
-        self._ancestors, self._baskets, self._budget = taxonomy.ancestors, baskets, budget
+        self.coding = Coding(taxonomy.padded_closures, self.codes)
+        self._baskets, self._budget = baskets, budget
         self._adding = threading.Lock()
         self._clear()
 
-    def fingerprints(self, sets: Sets) -> Ints:
-        """Of the sets' closures, so that every way to write a g-itemset gives the same one."""
-        zeros = np.zeros(len(sets), np.int64)
-        return self._of(Batch(np.ascontiguousarray(sets), zeros, zeros + 1, np.zeros(1, np.int32)))
-
     def count(self, batch: Batch, count: Count) -> Ints:
         """Answer a batch, asking `count` once for each g-itemset that is new."""
-        return self._answer(self._of(batch), lambda new: count(batch.only(new)))
+        prints = batch_prints(batch.heads, batch.start, batch.stop, batch.items, self.coding)
+        return self._answer(prints, lambda new: count(batch.only(new)))
 
     def supports(self, sets: Sets, count: Count) -> Ints:
         """The same for whole sets, which may be empty."""
-        return self._answer(self.fingerprints(sets), lambda new: count(Batch.of_sets(sets[new])))
+        prints = set_prints(np.ascontiguousarray(sets), self.coding)
+        return self._answer(prints, lambda new: count(Batch.of_sets(sets.take(new, axis=0))))
+
+    def swapped(self, sets: Sets, swaps: Swaps, chosen: Sets, count: Count) -> Swapped:
+        """The same for the sets after any one swap of a chosen member."""
+        prints, made = swap_prints(sets, chosen, swaps.starts, swaps.lost, self.coding)
+        counts = self._answer(
+            prints, lambda new: count(Batch.of_packed(swaps.apply(sets, *made[:, new])))
+        )
+        return Swapped(made[0], made[1], made[2], counts)
 
     def put(self, prints: Ints, counts: Ints) -> None:
         self._add(prints, lambda new: counts[new])
 
     def remember(self, sets: Sets, counts: Ints) -> None:
         if not self._full:
-            self.put(self.fingerprints(sets), counts)
+            self.put(set_prints(sets, self.coding), counts)
 
     def trim(self) -> None:
         """Start afresh if the table has outgrown its share of memory."""
@@ -54,11 +71,6 @@ class SupportTable:
     @property
     def _full(self) -> bool:
         return self.slots[0].nbytes > max(self._budget, 1 << 20)
-
-    def _of(self, batch: Batch) -> Ints:
-        return fingerprints(
-            batch.heads, batch.start, batch.stop, batch.items, self._ancestors, self.codes
-        )
 
     def _answer(self, prints: Ints, find: Callable[[Ints], Ints]) -> Ints:
         counts = look_up(self.slots, prints)

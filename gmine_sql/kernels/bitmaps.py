@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
-from gmine_sql.kernels.intrinsics import LINE, common_bits, popcount
+from gmine_sql.kernels.intrinsics import LINE, common_bits, narrow, popcount
 from gmine_sql.kernels.jit import compiled, helper
 
 Bitmaps: TypeAlias = NDArray[np.int64]
@@ -84,9 +84,8 @@ def count_bits(bitmaps: Bitmaps, row_of: Items, asked: Asked, nodes: Ints) -> No
             while last >= 0 and depth < width and 0 != heads[node, depth] == heads[last, depth]:
                 depth += 1
             while depth < width and heads[node, depth] != 0:
-                row = row_of[heads[node, depth]]
-                for word in range(words):
-                    filters[depth + 1, word] = filters[depth, word] & bitmaps[tile, row, word]
+                member = (tile * rows + row_of[heads[node, depth]]) * stride
+                narrow(filters, depth * words, bitmaps, member, words // LINE)
                 depth += 1
             shift, last = answer[node] - start[node], node
             for at in range(start[node], stop[node]):

@@ -17,6 +17,8 @@ from gmine_sql.kernels.packing import lay_out, pack
 COUNTS_PER_PACKED_ROW = 12
 COUNTS_PER_PLAN = 40
 """What packing costs, in the time of one count on the whole bitmaps."""
+WORDS_PER_LISTED_ITEM = 64
+"""About how many words are counted in the time that looking up one row of a pack takes."""
 REUSE = 2
 """About how many batches a pack serves, as its subtree is walked."""
 
@@ -43,12 +45,11 @@ def rarest_members(heads: Sets, nodes: Ints, singles: Ints) -> Ints:
 
 
 @compiled
-def add_needed(asked: Asked, nodes: Ints, row_of: Items, used: Items, size: int) -> tuple[int, int]:
-    """Extend `used[:size]` by the nodes' g-items. Returns its size, and the nodes' work."""
+def add_needed(asked: Asked, nodes: Ints, row_of: Items, used: Items, size: int) -> int:
+    """Extend `used[:size]` by the nodes' g-items. Returns its new size."""
     heads, start, stop, items, _, _ = asked
-    work, seen = 0, (0, 0)
+    seen = 0, 0
     for node in nodes:
-        work += stop[node] - start[node] + 2
         for column in range(heads.shape[1]):
             if row_of[heads[node, column]] < 0:
                 row_of[heads[node, column]], used[size], size = size, heads[node, column], size + 1
@@ -57,7 +58,7 @@ def add_needed(asked: Asked, nodes: Ints, row_of: Items, used: Items, size: int)
             for at in range(start[node], stop[node]):
                 if row_of[items[at]] < 0:
                     row_of[items[at]], used[size], size = size, items[at], size + 1
-    return size, work
+    return size
 
 
 @compiled
@@ -87,7 +88,7 @@ def count_filtered(
     bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, packs: Packs
 ) -> None:
     """`count_bits`, but on a pack wherever there is one, or making one saves time."""
-    words, places, _ = packs
+    (words, places, _), all_words = packs, len(bitmaps) * (bitmaps.shape[2] - LINE)
     row_of, used = np.full(len(singles), -1, np.int32), np.empty(len(singles), np.int32)
     rarest, plain = rarest_members(asked.heads, nodes, singles), np.empty(len(nodes), np.int64)
     row_of[0] = left = last = 0
@@ -95,20 +96,23 @@ def count_filtered(
         first, member = last, rarest[last]
         while last < len(nodes) and rarest[last] == member:
             last += 1
-        held = 0 if places[member] < 0 else words[places[member]]
-        for row in range(held):
-            used[row] = words[places[member] + 2 + row]
-            row_of[used[row]] = row
-        size, work = add_needed(asked, nodes[first:last], row_of, used, held)
-        saved = work * (REUSE if work > 4 * size else 1) * (1 - 1.5 * singles[member] / singles[0])
-        repays = saved > size * COUNTS_PER_PACKED_ROW + COUNTS_PER_PLAN
-        if size == held or (repays and add_pack(bitmaps, member, used[:size], packs)):
-            count_bits(pack_at(words, places[member]), row_of, asked, nodes[first:last])
-        else:
-            for i in range(first, last):
-                plain[left], left = nodes[i], left + 1
-        for item in used[:size]:
-            row_of[item] = -1
+        run, held = nodes[first:last], 0 if places[member] < 0 else words[places[member]]
+        work = asked.answer[run[-1] + 1] - asked.answer[run[0]] + 2 * len(run)
+        saved, is_packed = work * (1 - 1.5 * singles[member] / singles[0]), False
+        if saved * all_words > (held + 64) * WORDS_PER_LISTED_ITEM:
+            for row in range(held):
+                used[row] = words[places[member] + 2 + row]
+                row_of[used[row]] = row
+            size = add_needed(asked, run, row_of, used, held)
+            cost = size * COUNTS_PER_PACKED_ROW + COUNTS_PER_PLAN
+            repays = saved * (REUSE if work > 4 * size else 1) > cost
+            is_packed = size == held or (repays and add_pack(bitmaps, member, used[:size], packs))
+            if is_packed:
+                count_bits(pack_at(words, places[member]), row_of, asked, run)
+            for item in used[:size]:
+                row_of[item] = -1
+        for i in range(first, first if is_packed else last):
+            plain[left], left = nodes[i], left + 1
     for item in range(len(singles)):
         row_of[item] = item
     count_bits(bitmaps, row_of, asked, plain[:left])

@@ -1,84 +1,116 @@
-"""The walk over a rule's simpler antecedents."""
+"""The search of a rule's simpler antecedents."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Ints, Mask, Ragged, Sets
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
-from gmine_sql.kernels.table import probe
+from gmine_sql.kernels.table import Coding, probe, tally
+
+LOW, HIGH, CHOSEN, HELD = range(4)
+"""The rows of `simpler`: a fingerprint, a list of columns, and from HELD on a bit for each g-item."""
+BITS = 32
 
 
-class Antecedents(NamedTuple):
-    """A row for each rule."""
+class Room(NamedTuple):
+    simpler: Ints
+    """A column for each simpler antecedent of one rule."""
+    lacking_rules: Ints
+    lacking: Sets
+    """The free g-items of those antecedents whose counts the table lacks."""
 
-    left: Ints
-    """The fingerprint of the antecedent."""
-    both: Ints
-    """The fingerprint of both sides united."""
-    consequent_count: Ints
-    best: Floats
-    """The highest confidence of a simpler antecedent so far."""
+    @classmethod
+    def of(cls, antecedents: int, free: int) -> "Room":
+        simpler = np.empty((HELD + free // BITS + 1, antecedents + 8), np.int64)
+        return cls(
+            simpler, np.empty(antecedents, np.int64), np.empty((antecedents, free), np.int32)
+        )
 
 
 @helper
-def count_children(children: Ints, item: int, parents: Ragged, change: int) -> None:
-    for at in range(parents.starts[item], parents.starts[item + 1]):
-        children[parents.values[at]] += change
+def choose(simpler: Ints, size: int, item: int, parents: Ragged, place_of: Items) -> int:
+    """List the antecedents that hold all of a g-item's free parents. Returns their number."""
+    for i in range(size):
+        simpler[CHOSEN, i] = i
+    for edge in range(parents.starts[item], parents.starts[item + 1]):
+        place, kept = place_of[parents.values[edge]], 0
+        if place >= 0:
+            row, bit = np.uint32(HELD + place // BITS), place % BITS
+            for i in range(size):
+                simpler[CHOSEN, np.uint32(kept)] = column = simpler[CHOSEN, i]
+                kept += simpler[row, np.uint32(column)] >> bit & 1
+            size = kept
+    return size
+
+
+@helper
+def extend(simpler: Ints, size: int, chosen: int, place: int, low: int, high: int) -> None:
+    """Add the chosen antecedents again, each with one more g-item."""
+    last = HELD + place // BITS
+    for i in range(size if place % BITS == 0 else 0):
+        simpler[last, i] = 0
+    for i in range(chosen):
+        old, new = np.uint32(simpler[CHOSEN, i]), np.uint32(size + i)
+        simpler[LOW, new], simpler[HIGH, new] = simpler[LOW, old] ^ low, simpler[HIGH, old] ^ high
+        simpler[last, new] = simpler[last, old] | 1 << place % BITS
+    for row in range(HELD, last):
+        for i in range(chosen):
+            simpler[row, size + i] = simpler[row, simpler[CHOSEN, i]]
 
 
 @kernel
 def raise_to_best_simpler(
-    table: tuple[Ints], free: Sets, rules: Antecedents, parents: Ragged, codes: Ints, most: int
-) -> tuple[Mask, Ints, Sets]:
-    """Raise `rules.best` to the highest confidence of an antecedent that lacks some `free` g-items.
+    table: tuple[Ints, Room],
+    coding: Coding,
+    parents: Ragged,
+    antecedents: Sets,
+    consequents: Sets,
+    best: Floats,
+) -> tuple[int, int]:
+    """Raise `best` to the highest confidence of an antecedent that lacks some free g-items.
 
-    A row of `free` lists, descendants first, what the antecedent contains and the consequent does
-    not. The walk removes g-items in that order, each only after its children, so it meets each
-    simpler antecedent once. Returns which rules are done, and up to `most` antecedents whose counts
-    the table lacks: each one's rule, and what is left of its free g-items.
+    Those are what a rule's antecedent contains and its consequent does not. Taken ancestors first,
+    each extends the choices that hold its parents, and the last choice is the antecedent itself.
+    Returns how many rules were done before the room ran out, and how many antecedents are lacking.
     """
-    slots, width, (left, both, consequent_count, best) = table[0], free.shape[1], rules
-    done, children = np.zeros(len(free), np.bool_), np.zeros(len(codes), np.int64)
-    wanted_rows, wanted, asked = np.empty(most, np.int64), np.empty((most, width), np.int32), 0
-    path = np.empty(width + 1, np.int64)
-    for row in range(len(free)):
-        if asked == most:
-            break
-        size = 0
-        while size < width and free[row, size] != 0:
-            count_children(children, free[row, size], parents, 1)
-            size += 1
-        done[row] = True
-        low = high = depth = column = 0
-        while True:
-            while column < size and children[free[row, column]] > 0:
-                column += 1
-            if column == size:  # Put the last removed g-item back, and go on after it.
-                if depth == 0:
-                    break
-                depth -= 1
-                item, column = free[row, path[depth]], path[depth] + 1
-                low, high = low ^ codes[item, 0], high ^ codes[item, 1]
-                count_children(children, item, parents, 1)
-                continue
-            item, path[depth], depth, column = free[row, column], column, depth + 1, column + 1
-            low, high = low ^ codes[item, 0], high ^ codes[item, 1]
-            count_children(children, item, parents, -1)
-            under = probe(slots, left[row, 0] ^ low, left[row, 1] ^ high)[1]
-            over = probe(slots, both[row, 0] ^ low, both[row, 1] ^ high)[1]
+    (closures, codes), (slots, (simpler, lacking_rules, lacking)) = coding, table
+    on_left, on_right = np.zeros(len(codes), np.int64), np.zeros(len(codes), np.int64)
+    place_of, free = np.full(len(codes), -1, np.int32), np.empty(lacking.shape[1], np.int32)
+    simpler[LOW, 0] = simpler[HIGH, 0] = filled = 0
+    for rule in range(len(best)):
+        left_low, left_high, _ = tally(on_left, antecedents, rule, coding)
+        both_low, both_high, base = tally(on_right, consequents, rule, coding)
+        places, size, filled_before = 0, 1, filled
+        for column in range(antecedents.shape[1]):
+            member = antecedents[rule, column]
+            first, last = closures.starts[member], closures.starts[member + 1] * (member != 0)
+            for at in range(last - 1, first - 1, -1):
+                item = closures.values[at]
+                if item != 0 and place_of[item] < 0 and on_right[item] <= base:
+                    chosen = choose(simpler, size, item, parents, place_of)
+                    if size + chosen > simpler.shape[1]:
+                        return rule, filled
+                    extend(simpler, size, chosen, places, codes[item, 0], codes[item, 1])
+                    free[places], place_of[item] = item, places
+                    size, places = size + chosen, places + 1
+        for place in range(places):
+            place_of[free[place]] = -1
+
+        left_low, left_high = left_low ^ simpler[LOW, size - 1], left_high ^ simpler[HIGH, size - 1]
+        highest = best[rule]
+        for i in range(size - 1):
+            low, high = simpler[LOW, i], simpler[HIGH, i]
+            under = probe(slots, left_low ^ low, left_high ^ high)[1]
+            over = probe(slots, both_low ^ low, both_high ^ high)[1]
             if under >= 0 and over >= 0:
-                best[row] = max(best[row], over / under)
-                if consequent_count[row] <= best[row] * under:
-                    column = size  # No antecedent simpler than this one can do better.
+                highest = max(highest, over / under)
+            elif filled == len(lacking):
+                return rule, filled_before
             else:
-                done[row] = False
-                if asked < most:
-                    for at in range(width):
-                        wanted[asked, at] = free[row, at]
-                    for at in range(depth):
-                        wanted[asked, path[at]] = 0
-                    wanted_rows[asked], asked = row, asked + 1
-        for column in range(size):
-            count_children(children, free[row, column], parents, -1)
-    return done, wanted_rows[:asked], wanted[:asked]
+                for place in range(len(free)):
+                    held = place < places and simpler[HELD + place // BITS, i] >> place % BITS & 1
+                    lacking[filled, place] = free[place] if held else 0
+                lacking_rules[filled], filled = rule, filled + 1
+        best[rule] = highest
+    return len(best), filled

@@ -41,10 +41,24 @@ def common_bits(_typing: Any, one: Any, _at: Any, other: Any, _from: Any, _lines
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def narrow(_typing: Any, filters: Any, _at: Any, other: Any, _from: Any, _lines: Any) -> Any:
+    """`narrow(filters, at, other, from, lines)`: write what two runs share after the first."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        runs = [_run(context, builder, signature, values, index) for index in (0, 2)]
+        after = builder.gep(runs[0], [values[4]])
+        with cgutils.for_range(builder, values[4]) as loop:
+            both = builder.and_(*(_load(builder, run, loop.index) for run in runs))
+            builder.store(both, builder.gep(after, [loop.index]), align=8)
+
+    return types.void(filters, types.int64, other, types.int64, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def squeeze_line(
     _typing: Any, source: Any, _at: Any, plan: Any, _from: Any, target: Any, _to: Any, _step: Any
 ) -> Any:
-    """`squeeze_line(source, at, plan, from, target, to, step)`: add some of a line's bits to another.
+    """`squeeze_line(source, at, plan, from, target, to, step)`: add a line's wanted bits to another.
 
     The plan's lines lie `step` lines apart: the bits to keep, those that each move takes to the
     right, and how far to the left the words are then shifted.

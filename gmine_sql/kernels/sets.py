@@ -39,6 +39,30 @@ def covered(sets: Sets, by: Sets, closures: Ragged) -> Mask:
 
 
 @kernel
+def common(sets: Sets, others: Sets, closures: Ragged) -> Sets:
+    """The g-items in the closures of both rows, on the left."""
+    stamps, most = np.full(len(closures.starts), -1), 1
+    for member in sets.ravel():
+        most += closures.starts[member + 1] - closures.starts[member]
+    starts, items, size = np.zeros(len(sets) + 1, np.int64), np.empty(most, np.int32), 0
+    for row in range(len(sets)):
+        stamp(stamps, others, row, closures)
+        stamps[0] = -1
+        for column in range(sets.shape[1]):
+            member = sets[row, column]
+            for at in range(closures.starts[member], closures.starts[member + 1] * (member != 0)):
+                items[size] = item = closures.values[at]
+                size += stamps[item] == row
+                stamps[item] = -1
+        starts[row + 1] = size
+    found = np.zeros((len(sets), max(np.diff(starts).max() if size else 0, 1)), np.int32)
+    for row in range(len(sets)):
+        for at in range(starts[row], starts[row + 1]):
+            found[row, at - starts[row]] = items[at]
+    return found
+
+
+@kernel
 def without_ancestors(sets: Sets, ancestors: Ragged) -> Sets:
     """The members that are no other member's ancestor, on the left."""
     width, stamps = sets.shape[1], np.full(len(ancestors.starts), -1)

@@ -5,12 +5,21 @@ table is an array of slots (fingerprint low, fingerprint high, count), probed li
 free while its count is FREE. Two sets share a fingerprint with probability 2^-128.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
+from gmine_sql.kernels.sets import STEP
 
 FREE, CLAIMED = -2, -1
+
+
+class Coding(NamedTuple):
+    closures: Ragged
+    """Each g-item with its ancestors, padded as `sets.stamp` wants them."""
+    codes: Ints
 
 
 @helper
@@ -19,12 +28,12 @@ def probe(slots: Ints, low: int, high: int) -> tuple[int, int]:
 
     The count is read first and once, since another thread may be filling that slot.
     """
-    slot = low & (len(slots) - 1)
+    slot = np.uint32(low & (len(slots) - 1))
     while True:
         count = slots[slot, 2]
         if count == FREE or (slots[slot, 0] == low and slots[slot, 1] == high):
             return slot, count
-        slot = (slot + 1) & (len(slots) - 1)
+        slot = np.uint32((slot + 1) & (len(slots) - 1))
 
 
 @kernel
@@ -50,35 +59,77 @@ def claim(table: tuple[Ints], prints: Ints) -> tuple[Ints, Ints]:
     return places, new[:taken]
 
 
+@helper
+def tally(holders: Ints, sets: Sets, row: int, coding: Coding) -> tuple[int, int, int]:
+    """The fingerprint of a row's closure, and a base. Rows must come in rising order.
+
+    Afterwards a g-item's `holders` exceeds the base by the number of members that contain it.
+    """
+    (starts, values), codes = coding
+    low, high, base = 0, 0, row * sets.shape[1]
+    for column in range(sets.shape[1]):
+        member = sets[row, column]
+        at, stop = (starts[member], starts[member + 1]) if member > 0 else (0, 0)
+        while 0 <= at < stop:
+            for more in range(STEP):
+                item = np.uint32(values[at + more])
+                is_new = holders[item] <= base
+                holders[item] = max(holders[item], base) + 1
+                low, high = low ^ codes[item, 0] * is_new, high ^ codes[item, 1] * is_new
+            at += STEP
+    return low, high, base
+
+
 @kernel
-def fingerprints(
-    heads: Sets, start: Ints, stop: Ints, items: Items, ancestors: Ragged, codes: Ints
-) -> Ints:
-    """For each head and each of its items, the fingerprint of both with all their ancestors."""
-    total = 0
+def set_prints(sets: Sets, coding: Coding) -> Ints:
+    """The fingerprint of each set's closure."""
+    prints, holders = np.empty((len(sets), 2), np.int64), np.zeros(len(coding.codes), np.int64)
+    for row in range(len(sets)):
+        prints[row, 0], prints[row, 1], _ = tally(holders, sets, row, coding)
+    return prints
+
+
+@kernel
+def batch_prints(heads: Sets, start: Ints, stop: Ints, items: Items, coding: Coding) -> Ints:
+    """The same for each head with each of its items."""
+    (closures, codes), entry = coding, 0
+    prints, holders = np.empty(((stop - start).sum(), 2), np.int64), np.zeros(len(codes), np.int64)
     for node in range(len(heads)):
-        total += stop[node] - start[node]
-    prints = np.empty((total, 2), np.int64)
-    stamps = np.full(len(codes), -1)
-    entry = 0
-    for node in range(len(heads)):
-        head_low = head_high = 0
-        for column in range(heads.shape[1]):
-            member = heads[node, column]
-            for at in range(ancestors.starts[member] - 1, ancestors.starts[member + 1]):
-                item = member if at < ancestors.starts[member] else ancestors.values[at]
-                if stamps[item] != node:
-                    stamps[item] = node
-                    head_low, head_high = head_low ^ codes[item, 0], head_high ^ codes[item, 1]
+        head_low, head_high, base = tally(holders, heads, node, coding)
         for position in range(start[node], stop[node]):
             low, high, member = head_low, head_high, items[position]
-            for at in range(ancestors.starts[member] - 1, ancestors.starts[member + 1]):
-                item = member if at < ancestors.starts[member] else ancestors.values[at]
-                if stamps[item] != node:
+            for at in range(closures.starts[member], closures.starts[member + 1]):
+                item = closures.values[at]
+                if holders[item] <= base:
                     low, high = low ^ codes[item, 0], high ^ codes[item, 1]
-            prints[entry, 0], prints[entry, 1] = low, high
-            entry += 1
+            prints[entry, 0], prints[entry, 1], entry = low, high, entry + 1
     return prints
+
+
+@kernel
+def swap_prints(
+    sets: Sets, chosen: Sets, starts: Ints, lost: Ragged, coding: Coding
+) -> tuple[Ints, Ints]:
+    """The same for each swap of each chosen member. Also returns their rows, columns and swaps."""
+    codes, total, entry = coding.codes, 0, 0
+    for member in chosen.ravel():
+        total += starts[member + 1] - starts[member]
+    prints, made = np.empty((total, 2), np.int64), np.empty((3, total), np.int64)
+    holders = np.zeros(len(codes), np.int64)
+    for row in range(len(sets)):
+        base = whole_low = whole_high = -1
+        for column in range(sets.shape[1]):
+            for swap in range(starts[chosen[row, column]], starts[chosen[row, column] + 1]):
+                if base < 0:
+                    whole_low, whole_high, base = tally(holders, sets, row, coding)
+                low, high = whole_low, whole_high
+                for at in range(lost.starts[swap], lost.starts[swap + 1]):
+                    item = lost.values[at]
+                    is_gone = holders[item] == base + 1
+                    low, high = low ^ codes[item, 0] * is_gone, high ^ codes[item, 1] * is_gone
+                prints[entry, 0], prints[entry, 1] = low, high
+                made[0, entry], made[1, entry], made[2, entry], entry = row, column, swap, entry + 1
+    return prints, made
 
 
 @kernel

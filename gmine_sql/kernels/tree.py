@@ -113,8 +113,8 @@ def likely_ends(
     """The ends of tails, shortest first, that are worth counting whole: as (node, first position).
 
     If the g-items were independent, an end would have the product of their shares of the head's
-    baskets. Tried are the longest end that this makes frequent, and those that it leaves close. So is
-    a whole tail that has lost nothing, since one long pattern may be behind it.
+    baskets. Tried are the longest end that this makes frequent, and those that it leaves close.
+    So is a whole tail that has lost nothing, since one long pattern may be behind it.
     """
     owners, firsts, found = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64), 0
     for node in nodes:

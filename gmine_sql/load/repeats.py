@@ -14,7 +14,7 @@ BASKETS_AT_A_TIME = 4096
 
 
 def without_repeats(session: Session, grouped: str) -> tuple[str, int]:
-    """For a table (basket, item_ids): a query with each item once, and how many repeats it drops."""
+    """A table of (basket, item_ids) with each item once, and how many repeats that drops."""
     found = [np.zeros(0, np.int64)]
     for rows, sizes, items in session.batches(
         session.sql("load/transactions.lists", grouped=grouped)

@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, Sets
-from gmine_sql.kernels.sets import STEP, covered, joined, without_ancestors
-from gmine_sql.model.sets import packed
+from gmine_sql.kernels.sets import STEP, common, covered, without_ancestors
 
 
 @dataclass(frozen=True)
@@ -35,23 +34,10 @@ class Taxonomy:
         """Definition 1: the sets without the ancestors of their other members, on the left."""
         return without_ancestors(np.ascontiguousarray(sets), self._padded_ancestors)
 
-    def closure(self, sets: Sets) -> Sets:
-        """The members and all their ancestors, each once, descendants first."""
-        closed, rows, starts = sets, np.arange(len(sets)), self.ancestors.starts
-        for column in sets.T:
-            closed = joined(closed, rows, self.ancestors.values, starts[column], starts[column + 1])
-        closed = np.sort(closed, axis=1)
-        closed[:, 1:] *= closed[:, 1:] != closed[:, :-1]
-        return packed(closed)
-
-    def without(self, sets: Sets, rows: Ints, columns: Ints) -> Sets:
-        """One step smaller: each chosen row with a most specific member taken from its closure."""
-        members, rest = sets[rows, columns], sets[rows]
-        rest[np.arange(len(rows)), columns] = 0
-        starts = self.parents.starts
-        return joined(
-            rest, np.arange(len(rows)), self.parents.values, starts[members], starts[members + 1]
-        )
+    def in_common(self, sets: Sets, others: Sets) -> Sets:
+        """Row by row, the g-items that both contain."""
+        sets, others = np.ascontiguousarray(sets), np.ascontiguousarray(others)
+        return common(sets, others, self.padded_closures)
 
     def at_or_below(self, chosen: Mask) -> Mask:
         below = chosen.copy()
@@ -95,11 +81,19 @@ class Taxonomy:
         return Ragged.from_pairs(ancestors, items, self.size)
 
     @cached_property
-    def padded_closures(self) -> Ragged:
-        """Each g-item with its ancestors, as `kernels.sets.stamp` wants them."""
-        every, (_, ancestors) = np.arange(self.size), self.ancestors
+    def closures(self) -> Ragged:
+        """Each g-item with its ancestors."""
+        every, (_, ancestors) = np.arange(1, self.size), self.ancestors
         keys = np.append(every, self.ancestors.keys())
-        return Ragged.from_pairs(keys, np.append(every, ancestors), self.size).padded(STEP)
+        return Ragged.from_pairs(keys, np.append(every, ancestors), self.size)
+
+    @cached_property
+    def closure_sizes(self) -> Ints:
+        return np.diff(self.closures.starts)
+
+    @cached_property
+    def padded_closures(self) -> Ragged:
+        return self.closures.padded(STEP)
 
     @cached_property
     def _padded_ancestors(self) -> Ragged:

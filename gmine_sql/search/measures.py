@@ -1,19 +1,20 @@
 """The measures of a rule that need counts of other g-itemsets. The rest are SQL, in the views."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, spread
-from gmine_sql.kernels.improvement import Antecedents, raise_to_best_simpler
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
+from gmine_sql.kernels.improvement import Room, raise_to_best_simpler
 from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.model.patterns import MeasuredRules, Rules
-from gmine_sql.model.sets import lengths, packed, stacked, united
+from gmine_sql.model.sets import stacked, united
+from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 
-RULES_AT_A_TIME = 1 << 15
-WANTED_AT_A_TIME = 1 << 16
+RULES_AT_A_TIME = 1 << 14
+SIMPLER_AT_A_TIME = 1 << 15
 
 
 class Measurer:
@@ -43,86 +44,90 @@ class Measurer:
         left, right, counts, totals = zip(*self._waiting)
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
         self._waiting, self._size = [], 0
-        self._lots.start(partial(measure, self._job, rules), self._job.counting.concurrent)
+        self._lots.start(partial(self._measure, rules), self._job.counting.concurrent)
 
-
-def measure(job: Job, rules: Rules) -> MeasuredRules:
-    closed = job.taxonomy.closure(rules.antecedents)
-    in_both = job.taxonomy.contains(rules.consequents, closed)
-    shared, free = packed(closed * in_both), packed(closed * ~in_both)
-    consequent_counts = job.counting.supports(rules.consequents)
-    shared_counts = job.counting.supports(shared)
-    confidence = rules.counts / rules.antecedent_counts
-    return MeasuredRules(
-        rules,
-        consequent_counts,
-        shared_counts,
-        confidence - _best_simpler(job, rules, shared, free, consequent_counts),
-        confidence / _best_prediction(job, rules),
-        *_focus(job, rules, shared, confidence * shared_counts / consequent_counts),
-    )
-
-
-def _best_simpler(job: Job, rules: Rules, shared: Sets, free: Sets, totals: Ints) -> Floats:
-    """The best confidence of a simpler antecedent, the empty one included, for each consequent.
-
-    Taking a shared g-item from an antecedent never raises its confidence, so that is tried only as
-    a single step.
-    """
-    table, taxonomy = job.counting.table, job.taxonomy
-    best = np.zeros(len(totals))
-    rows, columns = np.nonzero(taxonomy.contains(rules.consequents, rules.antecedents))
-    smaller = job.counting.supports(taxonomy.without(rules.antecedents, rows, columns))
-    np.maximum.at(best, rows, rules.counts[rows] / smaller)
-
-    left = table.fingerprints(rules.antecedents)
-    both = table.fingerprints(united(rules.antecedents, rules.consequents))
-    rows, most = np.flatnonzero(free[:, 0]), min(WANTED_AT_A_TIME, 16 * len(best))
-    while len(rows):
-        open_rules = Antecedents(left[rows], both[rows], totals[rows], best[rows])
-        done, lacking, wanted = raise_to_best_simpler(
-            table.slots, free[rows], open_rules, taxonomy.parents, table.codes, most
+    def _measure(self, rules: Rules) -> MeasuredRules:
+        shared = self._job.taxonomy.in_common(rules.consequents, rules.antecedents)
+        consequent_counts = self._job.counting.supports(rules.consequents)
+        shared_counts = self._job.counting.supports(shared)
+        confidence = rules.counts / rules.antecedent_counts
+        return MeasuredRules(
+            rules,
+            consequent_counts,
+            shared_counts,
+            confidence - self._best_simpler(rules, shared),
+            confidence / self._best_prediction(rules),
+            *self._focus(rules, shared, confidence * shared_counts / consequent_counts),
         )
-        sides = shared[rows[lacking]], rules.consequents[rows[lacking]]
-        job.counting.supports(stacked([united(wanted, side) for side in sides]))
-        best[rows], rows = open_rules.best, rows[~done]
-    return best
 
+    def _best_simpler(self, rules: Rules, shared: Sets) -> Floats:
+        """The best confidence of a simpler antecedent, the empty one included, for each consequent."""
+        taxonomy, counting = self._job.taxonomy, self._job.counting
+        table, best, first = counting.table, self._without_a_shared_member(rules), 0
+        longest = int(sum(taxonomy.closure_sizes[column] for column in rules.antecedents.T).max())
+        size = min(SIMPLER_AT_A_TIME, 16 * len(best))
+        while first < len(best):
+            room, sides = Room.of(size, longest), (rules.antecedents, rules.consequents, best)
+            done, filled = raise_to_best_simpler(
+                (*table.slots, room), table.coding, taxonomy.parents, *(s[first:] for s in sides)
+            )
+            size *= 1 if done else 2
+            rows, free = room.lacking_rules[:filled] + first, room.lacking[:filled]
+            free = taxonomy.most_specific(free)
+            both = [united(free, side.take(rows, axis=0)) for side in (shared, rules.consequents)]
+            under, over = np.split(counting.supports(stacked(both)), 2)
+            np.maximum.at(best, rows, over / under)
+            first += done
+        return best
 
-def _best_prediction(job: Job, rules: Rules) -> Floats:
-    """The highest confidence that a one-step more general rule predicts, or NaN if none does."""
-    supports, item_counts = job.counting.supports, job.counting.item_counts
-    best = np.full(len(rules.counts), np.nan)
+    def _without_a_shared_member(self, rules: Rules) -> Floats:
+        """That never raises an antecedent's confidence, so it is tried only as a single step."""
+        is_shared = self._job.taxonomy.contains(rules.consequents, rules.antecedents)
+        best = np.zeros(len(rules.counts))
+        rows, _, _, counts = self._job.counting.swapped(rules.antecedents, self._drop, is_shared)
+        np.maximum.at(best, rows, rules.counts[rows] / counts)
+        return best
 
-    rows, general, _, _ = _generalised(job, rules.antecedents)
-    predicted = supports(united(general, rules.consequents[rows])) / supports(general)
-    np.fmax.at(best, rows, predicted)
+    def _best_prediction(self, rules: Rules) -> Floats:
+        """The highest confidence that a one-step more general rule predicts, or NaN if none does."""
+        counting, swaps = self._job.counting, self._generalise
+        both = united(rules.antecedents, rules.consequents)
+        rows, columns, swap, counts = counting.swapped(both, swaps)
+        given = rules.antecedent_counts[rows]
+        on_left = columns < rules.antecedents.shape[1]
+        given[on_left] = counting.swapped(rules.antecedents, swaps).counts
+        predicted = counts / given * np.where(on_left, 1, self._share_of_parent[swap])
+        best = np.zeros(len(rules.counts))
+        np.maximum.at(best, rows, predicted)
+        return np.where(best > 0, best, np.nan)
 
-    rows, general, items, parents = _generalised(job, rules.consequents)
-    confidence = supports(united(rules.antecedents[rows], general)) / rules.antecedent_counts[rows]
-    np.fmax.at(best, rows, confidence * item_counts[items] / item_counts[parents])
-    return best
+    def _focus(self, rules: Rules, shared: Sets, adjusted_lift: Floats) -> tuple[Items, Floats]:
+        """The consequent's g-item that has the highest adjusted lift on its own, and that lift."""
+        counting, focus = self._job.counting, rules.consequents[:, 0].copy()
+        several = np.flatnonzero(rules.consequents[:, 1:2])
+        lift = adjusted_lift
+        lift[several] = 0
+        for column in rules.consequents.T:
+            rows = several[column[several] != 0]
+            items = column[rows]
+            together = counting.supports(united(rules.antecedents.take(rows, 0), items[:, None]))
+            given = self._job.taxonomy.in_common(items[:, None], shared.take(rows, 0))
+            confidence = together / rules.antecedent_counts[rows]
+            own = confidence * counting.supports(given) / counting.item_counts[items]
+            better = (own > lift[rows]) | ((own == lift[rows]) & (items > focus[rows]))
+            focus[rows[better]], lift[rows[better]] = items[better], own[better]
+        return focus, lift
 
+    @cached_property
+    def _drop(self) -> Swaps:
+        return Swaps.for_all_parents(self._job.taxonomy, self._job.taxonomy.parents)
 
-def _generalised(job: Job, sets: Sets) -> tuple[Ints, Sets, Items, Items]:
-    """Every way to replace a member by a parent: the row, the new set, member and parent."""
-    parents, members = job.taxonomy.parents, sets.ravel()
-    place, position = spread(parents.starts[members], parents.starts[members + 1])
-    rows, columns = np.divmod(place, sets.shape[1])
-    general = sets.take(rows, axis=0)
-    general[np.arange(len(rows)), columns] = parents.values[position]
-    return rows, general, members[place], parents.values[position]
+    @cached_property
+    def _generalise(self) -> Swaps:
+        return Swaps.for_one_parent(self._job.taxonomy)
 
-
-def _focus(job: Job, rules: Rules, shared: Sets, adjusted_lift: Floats) -> tuple[Items, Floats]:
-    """The consequent's g-item that has the highest adjusted lift on its own, and that lift."""
-    focus, lift = rules.consequents[:, 0].copy(), adjusted_lift
-    several = lengths(rules.consequents) > 1
-    rows, columns = np.nonzero(rules.consequents * several[:, None])
-    items = rules.consequents[rows, columns][:, None]
-    together = job.counting.supports(united(rules.antecedents[rows], items))
-    given = job.counting.supports(shared[rows] * job.taxonomy.contains(items, shared[rows]))
-    lifts = together / rules.antecedent_counts[rows] * given / job.counting.item_counts[items[:, 0]]
-    order = np.lexsort((items[:, 0], lifts))
-    focus[rows[order]], lift[rows[order]] = items[order, 0], lifts[order]
-    return focus, lift
+    @cached_property
+    def _share_of_parent(self) -> Floats:
+        """By swap of `_generalise`."""
+        counts, parents = self._job.counting.item_counts, self._job.taxonomy.parents
+        return counts[parents.keys()] / np.maximum(counts[parents.values], 1)

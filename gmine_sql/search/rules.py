@@ -17,6 +17,7 @@ from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import UNLIMITED, contain_all
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
+from gmine_sql.model.swaps import Swaps
 from gmine_sql.model.thresholds import least_counts
 from gmine_sql.search.classification import ClassificationTree, Found, Prunings, counted_root
 from gmine_sql.search.job import Job
@@ -48,6 +49,7 @@ class RuleTree:
     def __init__(self, job: Job, confidence: float, essential: bool, add: Callable[[Rules], None]):
         self._job, self._confidence, self._essential, self._add = job, confidence, essential, add
         constraints = job.constraints
+        self._drop = Swaps.for_all_parents(job.taxonomy, job.searched.parents)
         self._predictable = constraints.consequent & job.searchable
         self._narrowed = bool((job.searchable & ~self._predictable).any())
         # An antecedent's g-item can be dropped from any rule only if it may move to the consequent.
@@ -82,12 +84,14 @@ class RuleTree:
         """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
         job, counts = self._job, np.full(antecedents.shape, np.inf)
         if self._essential:
-            rows, columns = np.nonzero(antecedents)
-            smaller = job.searched.without(antecedents, rows, columns)
-            valid = (smaller[:, 0] != 0) & contain_all(
-                job.taxonomy, smaller, job.constraints.antecedent
-            )
-            counts[rows[valid], columns[valid]] = job.counting.supports(smaller[valid])
+            rows, columns, swaps, smaller = job.counting.swapped(antecedents, self._drop)
+            counts[rows, columns] = smaller
+            is_root = np.diff(job.searched.parents.starts) == 0
+            counts[is_root[antecedents[:, 0]] & ~antecedents[:, 1:2].any(axis=1)] = np.inf
+            if (required := job.constraints.antecedent).any():
+                sets = self._drop.apply(antecedents, rows, columns, swaps)
+                barred = ~contain_all(job.taxonomy, sets, required)
+                counts[rows[barred], columns[barred]] = np.inf
         return counts
 
     def expand(
