@@ -10,6 +10,7 @@ import gmine_sql
 from gmine_sql.count.batch import Batch
 from gmine_sql.count.handover import Handover
 from gmine_sql.count.sql import SqlCounter
+from gmine_sql.kernels.arrays import Ragged
 
 SOLD, G_ITEMS = 30, 42
 EVERYWHERE, NOWHERE = range(1, 21), G_ITEMS - 1
@@ -62,8 +63,9 @@ def engine(request, case):
 @pytest.fixture(scope="module")
 def counter(case, engine):
     pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
-    engine.send("lifts", dict(zip(["item_id", "item"], np.array(pairs, np.int32).T.copy())))
-    return SqlCounter(engine, G_ITEMS)
+    lifts = Ragged.from_pairs(*np.array(pairs).T, max(case.ids.values()) + 1)
+    items = np.arange(1, G_ITEMS)
+    return SqlCounter(engine, lifts, Ragged.from_pairs(items, items, G_ITEMS))
 
 
 def check(case, counter, nodes):

@@ -121,11 +121,7 @@ class Counting:
 
     @cached_property
     def _sql(self) -> Recorded:
-        sold, nearest = self._survey.lifts.keys().astype(np.int32), self._survey.lifts.values
-        pair, above = self._survey.taxonomy.ancestors.of_each(nearest)
-        lifts = {"item_id": np.append(sold, sold[pair]), "item": np.append(nearest, above)}
-        self._engine.send("lifts", lifts)
-        counter = SqlCounter(self._engine, self._survey.taxonomy.size)
+        counter = SqlCounter(self._engine, self._survey.lifts, self._survey.taxonomy.closures)
         return Recorded(counter, self._means.batch_size, self._record)
 
     def _load(self, baskets: int, gates: Items | None) -> Recorded:

@@ -19,6 +19,8 @@ class Engine(Protocol):
     words_per_block: int
     words_per_batch: int
     """How many words one query should count, to be worth its start and to stay interruptible."""
+    scans_per_query: int
+    """Into how many scans a query should split the blocks, to keep the cores busy."""
     seconds_per_query: float
 
     def table(self, name: str) -> str:

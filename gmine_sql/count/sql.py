@@ -10,7 +10,7 @@ import numpy as np
 from gmine_sql.count.batch import Batch
 from gmine_sql.count.dialect import Each, counting_query, rendered
 from gmine_sql.count.engine import Engine
-from gmine_sql.kernels.arrays import Ints, spread
+from gmine_sql.kernels.arrays import Ints, Ragged, spread
 
 SLAB_BYTES = 32 << 20
 HEAD_STEP = 4
@@ -19,8 +19,13 @@ LONG_HEAD = 12
 
 
 class SqlCounter:
-    def __init__(self, engine: Engine, items: int) -> None:
-        """The engine must hold `lifts(item_id, item)`: the g-items that each sold item supports."""
+    def __init__(self, engine: Engine, lifts: Ragged, closures: Ragged) -> None:
+        """`lifts` lists each sold item's nearest g-items, and `closures` what each g-item supports."""
+        items = len(closures.starts) - 1
+        engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        engine.send(
+            "lineage", {"item": closures.keys().astype(np.int32), "ancestor": closures.values}
+        )
         self._engine, words = engine, -(-engine.baskets // 64)
         self._width = min(engine.words_per_block, words)
         self._queries: dict[int, str] = {}
@@ -56,7 +61,10 @@ class SqlCounter:
         if columns not in self._queries:
             name = "filtered" if columns <= LONG_HEAD else "filtered_by_long_heads"
             filtering = self._filled(name, each_member=Each("k", columns))
-            self._queries[columns] = self._query("counts", filtering=filtering)
+            scans = self._engine.scans_per_query
+            self._queries[columns] = self._query(
+                "counts", filtering=filtering, scans=scans, each_scan=Each("i", scans)
+            )
         return self._queries[columns]
 
     def _query(self, name: str, **parts: object) -> str:

@@ -27,6 +27,7 @@ WORDS_PER_TASK = 1 << 30
 class SparkEngine:
     dialect = "spark"
     words_per_block = 16
+    scans_per_query = 1
     seconds_per_query = 0.5
 
     def __init__(self, space: Workspace, load: Load, where: str | None) -> None:

@@ -1,5 +1,6 @@
 """The baskets of a DuckDB schema, or one segment of them, as the counters' `Engine`."""
 
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,7 +19,8 @@ MAX_ROWS_PER_SLAB = 1 << 20
 class DuckDbEngine:
     dialect = "duckdb"
     words_per_block = 32
-    words_per_batch = 1 << 26
+    words_per_batch = 1 << 28
+    scans_per_query = min(os.cpu_count() or 1, 4)
     seconds_per_query = 0.005
 
     def __init__(self, session: Session, where: str | None) -> None:

@@ -4,19 +4,25 @@
 -- Braces hold a table, a value or another query's name. {each_word:found +} repeats the query `found`
 -- for each word j of a block, with + between, or commas if no operator is given.
 
--- name: sparse_blocks
--- A row for each g-item and block of baskets in which it occurs.
-SELECT item, word // {width} AS block, {each_word:block_word}
+-- name: layout
+-- The table `blocks`: a row for each g-item and block of baskets in which it occurs. The baskets go
+-- to their items' nearest g-items, and only whole blocks go on up the taxonomy.
+SELECT lineage.ancestor AS item, block, {each_word:united_word}
 FROM (
-    SELECT lifts.item, baskets.basket_no >> 6 AS word, bit_or({bit}) AS bits
+    SELECT item, word // {width} AS block, {each_word:block_word}
     FROM (
-        SELECT basket_no, unnest(item_ids) AS item_id
-        FROM {baskets}
-        WHERE basket_no BETWEEN {first} AND {last}
-    ) AS baskets
-    JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
+        SELECT lifts.item, word, bit_or(bits) AS bits
+        FROM (
+            SELECT basket_no >> 6 AS word, {bit} AS bits, unnest(item_ids) AS item_id
+            FROM {baskets} AS baskets
+            WHERE basket_no BETWEEN {first} AND {last}
+        ) AS baskets
+        JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
+        GROUP BY 1, 2
+    ) AS words
     GROUP BY 1, 2
-) AS words
+) AS nearest
+JOIN {lineage} AS lineage ON lineage.item = nearest.item
 GROUP BY 1, 2
 
 -- name: bit
@@ -28,9 +34,8 @@ END
 -- name: block_word
 bit_or(CASE WHEN word % {width} = {j} THEN bits ELSE 0 END) AS w{j}
 
--- name: layout
--- The table `blocks`.
-{sparse_blocks}
+-- name: united_word
+bit_or(w{j}) AS w{j}
 
 -- name: counts
 -- Transaction filtering (§5.6): a count takes only the blocks with a basket that supports its head.
@@ -39,12 +44,16 @@ bit_or(CASE WHEN word % {width} = {j} THEN bits ELSE 0 END) AS w{j}
 SELECT wanted.slot, CAST(coalesce(sum({each_word:found +}), 0) AS BIGINT) AS baskets
 FROM {wanted} AS wanted
 LEFT JOIN (
-    SELECT * FROM {blocks} WHERE item IN (SELECT item FROM {wanted})
+    SELECT * FROM ({each_scan:some_blocks UNION ALL}) AS parts WHERE item IN (SELECT item FROM {wanted})
 ) AS blocks ON blocks.item = wanted.item
 LEFT JOIN (
     SELECT * FROM ({filtering}) AS filtered WHERE ({each_word:filter |}) <> 0
 ) AS filtered ON filtered.node = wanted.node AND filtered.block = blocks.block
 GROUP BY wanted.slot
+
+-- name: some_blocks
+-- DuckDB gives a small table to one thread, but each part of a union to its own.
+SELECT * FROM {blocks} WHERE block % {scans} = {i}
 
 -- name: filtered
 -- For each node and block, the baskets that support the head.

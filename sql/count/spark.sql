@@ -8,9 +8,10 @@
 -- All slabs at once, since Spark bounds its memory by partitions.
 SELECT item, word // {width} AS block, {each_word:block_word}
 FROM (
-    SELECT /*+ BROADCAST(lifts) */ lifts.item, baskets.basket_no >> 6 AS word, {bit} AS bits
+    SELECT /*+ BROADCAST(lifts, lineage) */ lineage.ancestor AS item, baskets.basket_no >> 6 AS word, {bit} AS bits
     FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets}) AS baskets
     JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
+    JOIN {lineage} AS lineage ON lineage.item = lifts.item
 ) AS words
 GROUP BY 1, 2
 
