@@ -114,8 +114,8 @@ class Counting:
             self._memory = self._load(self._engine.baskets, None)
         if self._memory:
             return self._memory.count(batch)
-        started = time.perf_counter()
-        counts = self._sql.count(batch)
+        counter, started = self._sql, time.perf_counter()
+        counts = counter.count(batch)
         jit.spend(time.perf_counter() - started)
         return counts
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -43,14 +44,9 @@ class MemoryCounter:
         self._forgone, self._listing = 0.0, threading.Lock()
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
-        # One slab's bits are set while the next is fetched.
-        self._baskets, setting = 0, threads.submit(self._bitmaps.fill, 0)
-        for slab in slabs:
-            setting.result()
-            setting = threads.submit(kernels.set_bits, self._bitmaps, slab, lifts, self._baskets)
-            self._baskets += len(slab.starts) - 1
-        setting.result()
-        self._singles = kernels.pass_up(self._bitmaps, parents)
+        self._baskets = _fill(self._bitmaps, slabs, lifts, threads)
+        counts = threads.map(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
+        self._singles: Ints = sum(counts, np.zeros(shape[1], np.int64))
         self._singles[0] = self._baskets
         self._shelf = self._new_shelf()
 
@@ -95,3 +91,21 @@ class MemoryCounter:
             if self._held is None and repays and size <= self._spare // 3:
                 self._held = Ragged(*kernels.list_baskets(self._bitmaps, self._singles))
         return None if self._held is None else np.asarray(saved > 0)
+
+
+def _fill(
+    bitmaps: kernels.Bitmaps, slabs: Iterable[Ragged], lifts: Ragged, threads: Threads
+) -> int:
+    """Set a slab's bits, a tile to a task, while the next is fetched. Returns the baskets' number."""
+    per_tile, first = 64 * (bitmaps.shape[2] - LINE), 0
+    setting: Iterable[None] = ()
+    for starts, sold in slabs:
+        list(setting)  # Two slabs may share a word.
+        last = first + len(starts) - 1
+        cuts = [first, *range(first + per_tile - first % per_tile, last, per_tile), last]
+        tiles = [bitmaps[cut // per_tile] for cut in cuts[:-1]]
+        baskets = [Ragged(starts[a - first : b - first + 1], sold) for a, b in pairwise(cuts)]
+        places = [cut % per_tile for cut in cuts[:-1]]
+        setting, first = threads.map(kernels.set_bits, tiles, baskets, repeat(lifts), places), last
+    list(setting)
+    return first

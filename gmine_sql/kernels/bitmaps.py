@@ -29,37 +29,33 @@ class Asked(NamedTuple):
 
 
 @compiled
-def set_bits(bitmaps: Bitmaps, baskets: Ragged, lifts: Ragged, first: int) -> None:
+def set_bits(tile: Ints, baskets: Ragged, lifts: Ragged, first: int) -> None:
     """Mark each basket, numbered from `first`, for the g-items that its sold items lift to."""
     for row in range(len(baskets.starts) - 1):
-        tile, word = divmod((first + row) >> 6, bitmaps.shape[2] - LINE)
-        bit = 1 << ((first + row) & 63)
+        word, bit = (first + row) >> 6, 1 << ((first + row) & 63)
         for held in range(baskets.starts[row], baskets.starts[row + 1]):
             sold = baskets.values[held]
             for at in range(lifts.starts[sold], lifts.starts[sold + 1]):
-                bitmaps[tile, lifts.values[at], word] |= bit
+                tile[lifts.values[at], word] |= bit
 
 
 @compiled
-def pass_up(bitmaps: Bitmaps, parents: Ragged) -> Ints:
+def pass_up(tile: Ints, parents: Ragged) -> Ints:
     """Add each g-item's baskets to its parents'. Returns the g-items' counts."""
-    tiles, rows, stride = bitmaps.shape
-    counts = np.zeros(rows, np.int64)
-    for tile in range(tiles):
-        for item in range(rows):
-            at, own = (tile * rows + item) * stride, bitmaps[tile, item]
-            counts[item] += common_bits(bitmaps, at, bitmaps, at, stride // LINE)
-            for edge in range(parents.starts[item], parents.starts[item + 1]):
-                above = bitmaps[tile, parents.values[edge]]
-                for word in range(stride):
-                    above[word] |= own[word]
+    counts, stride = np.empty(len(tile), np.int64), tile.shape[1]
+    for item in range(len(tile)):
+        counts[item] = common_bits(tile, item * stride, tile, item * stride, stride // LINE)
+        for edge in range(parents.starts[item], parents.starts[item + 1]):
+            own, above = tile[item], tile[parents.values[edge]]
+            for word in range(stride):
+                above[word] |= own[word]
     return counts
 
 
 @helper
 def aligned(size: int) -> Ints:
-    """Words that start on a cache line, so that no vector load straddles two. Not yet zeroed."""
-    words = np.empty(size + LINE, np.int64)
+    """Zeroed words that start on a cache line, so that no vector load straddles two."""
+    words = np.zeros(size + LINE, np.int64)
     skip = (LINE - np.int64(words.ctypes.data) // 8 % LINE) % LINE
     return words[skip : skip + size]
 
@@ -133,10 +129,12 @@ def count_from_baskets(
 ) -> None:
     """`count_bits` for heads of one g-item in sparse data: tally what the head's baskets hold."""
     heads, start, stop, items, answer, counts = asked
+    tally = np.empty(len(singles), np.int64)
     for node in nodes:
-        tally = np.zeros(len(singles), np.int64)
+        tally.fill(0)
         for basket in baskets_of(bitmaps, heads[node, 0], singles[heads[node, 0]]):
-            for at in range(held.starts[basket], held.starts[basket + 1]):
-                tally[held.values[at]] += 1
-        for at in range(start[node], stop[node]):
-            counts[answer[node] + at - start[node]] = tally[items[at]]
+            for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
+                tally[np.uint32(held.values[at])] += 1
+        own, wanted = counts[answer[node] :], items[start[node] : stop[node]]
+        for i in range(len(wanted)):
+            own[i] = tally[np.uint32(wanted[i])]

@@ -64,9 +64,9 @@ def common(sets: Sets, others: Sets, closures: Ragged) -> Sets:
 
 @kernel
 def without_ancestors(sets: Sets, ancestors: Ragged) -> Sets:
-    """The members that are no other member's ancestor, on the left."""
+    """The members that are no other member's ancestor, in as few columns as possible."""
     width, stamps = sets.shape[1], np.full(len(ancestors.starts), -1)
-    cells = np.zeros(sets.size + 1, np.int32)
+    cells, longest = np.zeros(sets.size + 1, np.int32), 1
     for row in range(len(sets)):
         stamp(stamps, sets, row, ancestors)
         cell, stamps[0] = row * width, row
@@ -74,7 +74,11 @@ def without_ancestors(sets: Sets, ancestors: Ragged) -> Sets:
             keep = stamps[sets[row, column]] != row
             cells[cell] = sets[row, column] * keep
             cell += keep
-    return cells[:-1].reshape(sets.shape)
+        longest = max(longest, cell - row * width)
+    for row in range(len(sets) if longest < width else 0):
+        for column in range(longest):
+            cells[np.uint64(row * longest + column)] = cells[np.uint64(row * width + column)]
+    return cells[: len(sets) * longest].reshape(len(sets), longest)
 
 
 @kernel

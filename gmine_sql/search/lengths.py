@@ -50,9 +50,9 @@ class Limits:
         full = nodes.depth >= self.max_depth
         if not full.any():
             return nodes
-        members = self._job.taxonomy.most_specific(nodes.heads[full]).ravel()
-        member, below = self._nearest_below.of_each(members)
-        sizes = np.bincount(member // nodes.heads.shape[1], minlength=int(full.sum()))
+        members = self._job.taxonomy.most_specific(nodes.heads[full])
+        member, below = self._nearest_below.of_each(members.ravel())
+        sizes = np.bincount(member // members.shape[1], minlength=int(full.sum()))
         bounds = offsets(sizes) + len(nodes.items)
         start, split, stop = nodes.start.copy(), nodes.split.copy(), nodes.stop.copy()
         start[full], split[full], stop[full] = bounds[:-1], bounds[1:], bounds[1:]

@@ -16,7 +16,7 @@ from gmine_sql.search.nodes import Nodes
 Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
-LEAST_WORK = 1 << 14
+LEAST_WORK = 1 << 16
 """A smaller batch is not worth a thread."""
 
 

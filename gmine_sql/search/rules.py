@@ -8,6 +8,7 @@ rest of the tree is MFGI_class above A. There Pruning Technique 2 is MAXCONF pru
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,8 +40,20 @@ def egr_class(job: Job, confidence: float, form: str, add: Callable[[Rules], Non
         return
     tree = RuleTree(job, confidence, form == "essential", in_order(add))
     root, counts = counted_root(job, head, tree.companions(required))
-    steps = tree.steps(job.taxonomy.most_specific(root.heads))
-    walk(job, tree.expand(root, counts, steps, job.counting), job.counting, tree.visit)
+    first = tree.expand(root, counts, tree.antecedents(root), job.counting)
+    walk(job, first, job.counting, tree.visit)
+
+
+class Antecedents(NamedTuple):
+    sets: Sets
+    counts: Ints
+    steps: Floats
+    """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
+    simpler: Floats
+    """The least of those steps that can be taken in any rule."""
+
+    def take(self, rows: Ints) -> "Antecedents":
+        return Antecedents._make(field.take(rows, axis=0) for field in self)
 
 
 class RuleTree:
@@ -70,18 +83,20 @@ class RuleTree:
     def visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
         """Implication pruning: leave out antecedents whose every rule a simpler one implies."""
         nodes = within_reach(self._job, nodes)
-        antecedents = self._job.taxonomy.most_specific(nodes.heads)
-        steps = self.steps(antecedents)
-        simpler = self._least(steps, self._movable[antecedents])
+        antecedents = self.antecedents(nodes)
+        simpler = antecedents.simpler
         implied = (simpler == nodes.support) | (self._job.min_count / simpler >= self._confidence)
         self._job.fired("implication_pruning", implied)
-        nodes = nodes[~implied]
-        return self.expand(
-            nodes, count_top_down(nodes, self._job.taxonomy, counter), steps[~implied], counter
-        )
+        nodes, antecedents = nodes[~implied], antecedents.take(np.flatnonzero(~implied))
+        counts = count_top_down(nodes, self._job.taxonomy, counter)
+        return self.expand(nodes, counts, antecedents, counter)
 
-    def steps(self, antecedents: Sets) -> Floats:
-        """For each member, the count of the antecedent one step smaller, or ∞ if that is none."""
+    def antecedents(self, nodes: Nodes) -> Antecedents:
+        sets = self._job.taxonomy.most_specific(nodes.heads)
+        steps = self._steps(sets)
+        return Antecedents(sets, nodes.support, steps, _least(steps, self._movable[sets]))
+
+    def _steps(self, antecedents: Sets) -> Floats:
         job, counts = self._job, np.full(antecedents.shape, np.inf)
         if self._essential:
             rows, columns, swaps, smaller = job.counting.swapped(antecedents, self._drop)
@@ -95,13 +110,13 @@ class RuleTree:
         return counts
 
     def expand(
-        self, nodes: Nodes, counts: Ints, steps: Floats, counter: TreeCounter
+        self, nodes: Nodes, counts: Ints, antecedents: Antecedents, counter: TreeCounter
     ) -> list[Nodes]:
         job = self._job
         settled = nodes.settle(counts, job.taxonomy)
-        nodes, antecedents = settled.nodes, job.taxonomy.most_specific(nodes.heads)
-        live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents)
-        self._find_consequents(settled, live & valid, antecedents, steps, counter)
+        nodes = settled.nodes
+        live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents.sets)
+        self._find_consequents(settled, live & valid, antecedents, counter)
 
         # MINCONF pruning: where even the rarest frequent superset makes a strong rule, or the pivot
         # leaves the count unchanged, the antecedent's own rules imply those of the larger ones.
@@ -125,7 +140,7 @@ class RuleTree:
         return live
 
     def _find_consequents(
-        self, settled: Settled, wanted: Mask, antecedents: Sets, steps: Floats, counter: TreeCounter
+        self, settled: Settled, wanted: Mask, antecedents: Antecedents, counter: TreeCounter
     ) -> None:
         job, nodes = self._job, settled.nodes
         floor = np.maximum(least_counts(self._confidence, nodes.support), job.min_count)
@@ -138,7 +153,7 @@ class RuleTree:
         confident = np.zeros(len(nodes), np.bool_)
         filled = np.flatnonzero(nodes.stop > nodes.start)
         confident[filled] = np.maximum.reduceat(counts, nodes.start[filled]) >= floor[filled]
-        simpler = self._least(steps, self._movable[antecedents])
+        simpler = antecedents.simpler
         implied = floor / simpler >= self._confidence
         job.fired("maxconf_pruning", wanted & ~confident)
         job.fired("implication_pruning", wanted & confident & implied)
@@ -155,9 +170,7 @@ class RuleTree:
             needless = found.support / simpler[found.origin] >= self._confidence
             job.fired("implication_pruning", needless & (found.witness == 0))
             found = found.only(~needless & (found.witness == 0))
-            self._report(
-                found, antecedents[found.origin], steps[found.origin], nodes.support[found.origin]
-            )
+            self._report(found, antecedents.take(found.origin))
 
         if len(roots):
             limits = Limits(job, nodes.heads, self._predictable, job.constraints.max_consequent)
@@ -165,9 +178,9 @@ class RuleTree:
             tree = ClassificationTree(job, form, limits, report, PRUNINGS)
             in_order(tree.grow)(roots, counts[spread(roots.start, roots.stop)[1]], counter)
 
-    def _report(self, found: Found, antecedents: Sets, steps: Floats, totals: Ints) -> None:
+    def _report(self, found: Found, given: Antecedents) -> None:
         taxonomy, constraints = self._job.taxonomy, self._job.constraints
-        whole = found.sets
+        whole, antecedents = found.sets, given.sets
         consequents = packed(whole * ~taxonomy.contains(antecedents, whole))
         size = lengths(consequents)
         keep = (
@@ -177,19 +190,17 @@ class RuleTree:
         # A dropped g-item moves to the consequent, unless that already contains it.
         may_move = self._predictable[antecedents] & (size < constraints.max_consequent)[:, None]
         droppable = may_move | taxonomy.contains(consequents, antecedents)
-        implied = found.support / self._least(steps, droppable) >= self._confidence
+        implied = found.support / _least(given.steps, droppable) >= self._confidence
         self._job.fired("implication_pruning", keep & implied)
-        keep &= ~implied
-        self._add(
-            Rules(packed(antecedents[keep]), consequents[keep], found.support[keep], totals[keep])
-        )
+        rules = antecedents, consequents, found.support, given.counts
+        self._add(Rules._make(field.compress(keep & ~implied, axis=0) for field in rules))
 
-    @staticmethod
-    def _least(steps: Floats, permitted: Mask) -> Floats:
-        least = np.full(len(steps), np.inf)
-        for counts, counted in zip(steps.T, permitted.T):
-            np.minimum(least, counts, out=least, where=counted)
-        return least
+
+def _least(steps: Floats, permitted: Mask) -> Floats:
+    least = np.full(len(steps), np.inf)
+    for counts in np.where(permitted, steps, np.inf).T:
+        np.minimum(least, counts, out=least)
+    return least
 
 
 def _has_item(nodes: Nodes, chosen: Mask) -> Mask:

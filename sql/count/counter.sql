@@ -81,7 +81,7 @@ CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 
 -- name: slab
 -- Hands baskets over to the memory counter.
-SELECT len(item_ids) AS items, item_ids FROM {baskets} AS baskets WHERE basket_no BETWEEN {first} AND {last}
+SELECT array_length(item_ids) AS items, item_ids FROM {baskets} AS baskets WHERE basket_no BETWEEN {first} AND {last}
 
 -- name: filtered_slab
 -- The same for the baskets of some subtrees: those that hold one of the sold items in `gates`.
