@@ -43,7 +43,7 @@ FROM {found}
 INSERT INTO {g}.rule_rows
 SELECT
     {run}, rule_id, antecedent_nos, consequent_nos, count, antecedent_count, consequent_count,
-    shared_count, improvement, nullif(interest, 'nan'), focus_no, focus_lift
+    shared_count, nullif(improvement, 'nan'), nullif(interest, 'nan'), focus_no, focus_lift
 FROM {found}
 
 -- name: add_batches

@@ -5,7 +5,7 @@ import logging
 import duckdb
 import pandas as pd
 import pytest
-from helpers import itemsets_of, loaded
+from helpers import itemsets_of, loaded, rules_of
 from loading import CSV, SHOP, baskets_of, contents, written
 
 import gmine_sql
@@ -153,6 +153,8 @@ def test_it_shares_a_schema_with_tables_of_other_names(connection):
         "ATTACH ':memory:' AS other; USE other",
         "SET preserve_insertion_order = false",
         "SET integer_division = true",
+        "SET arrow_large_buffer_size = true",
+        "SET arrow_output_version = '1.5'; SET arrow_output_list_view = true",
     ],
 )
 def test_their_names_and_settings_do_not_change_the_answer(statement):
@@ -160,9 +162,11 @@ def test_their_names_and_settings_do_not_change_the_answer(statement):
         connection = duckdb.connect()
         db = gmine_sql.connect(connection)
         connection.execute(statement)
-        db.load_transactions([*SHOP, ["Tea", "milk"]])
+        db.load_transactions([*SHOP, ["Tea", "milk", "Tea"]])
         db.load_taxonomy([("milk", "drink"), ("tea", "drink")], match="exact")
-        run = db.mine(min_count=1, min_confidence=0.5)
+        run = db.mine(min_count=1, min_confidence=0.5, counting="memory")
+        in_sql = db.mine(min_count=1, min_confidence=0.5, counting="sql")
+        assert rules_of(in_sql) == rules_of(run)
         rules = run.rules.select("antecedent, consequent, support, confidence, lift")
         return itemsets_of(run), sorted(rules.fetchall())
 

@@ -2,12 +2,18 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
+import duckdb
 import numpy as np
 import pytest
 from helpers import itemsets_of, rules_of
 
 import gmine_sql
+from gmine_sql.count.batch import Batch
+from gmine_sql.count.memory import MemoryCounter
+from gmine_sql.kernels.arrays import Ragged
+from gmine_sql.kernels.threads import Threads
 
 
 def generated(folder, database=":memory:", taxonomy=True, **shape):
@@ -60,12 +66,58 @@ def test_the_counters_agree(tmp_path, shape, support):
     options = {"min_support": support, "min_confidence": 0.7}
     runs = [db.mine(counting="memory", **options), db.mine(counting="sql", **options)]
     runs.append(db.mine(counting="memory", memory_budget="6MB", **options))
-    assert [places(db, run) for run in runs] == [{"memory"}, {"sql"}, {"sql", "memory"}]
+    assert [places(db, run) for run in runs] == [{"memory"}, {"sql"}, {"memory"}]
     assert itemsets_of(runs[0]) == itemsets_of(runs[1]) == itemsets_of(runs[2])
     assert rules_of(runs[0]) == rules_of(runs[1]) == rules_of(runs[2])
     found = list(itemsets_of(runs[0]).items())
     for row in np.random.default_rng(0).integers(len(found), size=3):
         assert db.count(found[row][0]) == found[row][1]
+
+
+def test_baskets_that_do_not_fit_pass_through_memory_for_each_batch(tmp_path):
+    db = generated(tmp_path, baskets=50_000)
+    whole = db.mine(min_support=0.02, min_confidence=0.7, counting="memory")
+    streamed = db.mine(min_support=0.02, min_confidence=0.7, memory_budget="500kB")
+    assert (itemsets_of(streamed), rules_of(streamed)) == (itemsets_of(whole), rules_of(whole))
+    batches = f"FROM gmine.batches WHERE run_id = {streamed.id} AND counted_in = 'sql'"
+    assert len(db.sql(batches).fetchall()) == 1  # The survey.
+
+
+@pytest.mark.parametrize("share", [0.002, 0.05, 0.4])
+def test_packed_bitmaps_give_the_counts_of_the_whole_ones(share):
+    holds = np.random.default_rng(0).random((40_000, 12)) < [0, share, *[0.6] * 10]
+    holds[:700, 1] = holds[-1, 1] = True  # Full words, and the very last bit.
+    every = np.arange(12)
+    baskets, own = (
+        Ragged.from_pairs(*holds.nonzero(), len(holds)),
+        Ragged.from_pairs(every, every, 12),
+    )
+    heads = np.array([[1, a, b] for a, b in product(range(2, 12), repeat=2)], np.int32)
+    start = np.zeros(len(heads), np.int64)
+    batch = Batch(heads, start, start + 11, np.arange(1, 12, dtype=np.int32))
+    expected = [holds[holds[:, head].all(axis=1), 1:].sum(axis=0) for head in heads]
+    with Threads(1) as threads:
+        no_parents = Ragged.from_pairs(every[:0], every[:0], 12)
+        counter = MemoryCounter([baskets], len(holds), own, no_parents, 1 << 24, threads)
+        for _ in ("makes the pack", "finds it"):
+            assert counter.count(batch).tolist() == np.ravel(expected).tolist()
+    with counter._shelf.use() as packs:
+        assert packs.places[1] >= 0
+
+
+@pytest.mark.parametrize("setting", ["threads = 1", "preserve_insertion_order = false"])
+@pytest.mark.parametrize("items", [50, 2_000_000])
+def test_repeated_rows_are_merged_in_any_basket(setting, items):
+    connection = duckdb.connect()
+    connection.execute(f"SET {setting}")
+    rows = f"(SELECT range // 8 AS basket, hash(range) % {items} AS item FROM range(1200000))"
+    rows = f"(FROM {rows} UNION ALL FROM {rows} WHERE basket % 4099 = 0)"
+    db = gmine_sql.connect(connection)
+    summary = db.load_transactions(connection.sql(f"FROM {rows}"))
+    totals = "SELECT count(*), sum(hash(basket::BIGINT, item::BIGINT)) FROM"
+    [distinct] = connection.sql(f"{totals} (SELECT DISTINCT * FROM {rows})").fetchall()
+    assert connection.sql(f"{totals} gmine.transactions").fetchall() == [distinct]
+    assert summary.duplicates == summary.rows - distinct[0] > 0
 
 
 @pytest.mark.parametrize("shared", [True, False], ids=["one Database", "a connection each"])

@@ -2,6 +2,8 @@
 
 import math
 import random
+import statistics
+from itertools import combinations
 
 import pandas as pd
 import pytest
@@ -70,6 +72,45 @@ def test_an_item_in_every_basket_gives_neutral_measures_and_no_nan():
         "lift, leverage, certainty, zhangs_metric, chi_square, p_value, improvement, interest"
     )
     assert run.rules.select(measures).fetchall() == [pytest.approx((1, 0, 0, 0, 0, 1, 0, None))]
+
+
+def test_improvement_looks_all_the_way_up_a_deep_taxonomy():
+    rng, depth = random.Random(0), 70
+    edges = [(f"a{level + 1}", f"a{level}") for level in range(depth)]
+    baskets = [(rng.randint(0, depth), rng.random() < 0.6) for _ in range(300)]
+    baskets += [(depth, True)] * 10
+    db = loaded([[f"a{level}", *["b"] * has_b] for level, has_b in baskets], edges)
+    run = db.mine(min_count=5, min_confidence=0.1, rules="strong", consequent="b")
+    confidence = [
+        statistics.mean(has_b for level, has_b in baskets if level >= least)
+        for least in range(depth + 1)
+    ]
+    found = dict(run.rules.select("antecedent[1], improvement").fetchall())
+    expected = {f"a{n}": confidence[n] - max(confidence[: n or 1]) for n in range(depth + 1)}
+    assert found == pytest.approx(expected)
+
+
+def test_improvement_of_a_lone_rule_looks_at_every_simpler_antecedent():
+    rng, names = random.Random(0), list("abcdefgh")
+    baskets = [{x for x in [*names, "z"] if rng.random() < 0.8} for _ in range(200)]
+    run = loaded(baskets).mine(min_count=5, min_confidence=0.1, antecedent=names)
+
+    def confidence(items):
+        return statistics.mean("z" in basket for basket in baskets if basket.issuperset(items))
+
+    best = max(confidence(some) for size in range(8) for some in combinations(names, size))
+    assert run.rules.select("improvement").fetchall() == [
+        pytest.approx((confidence(names) - best,))
+    ]
+
+
+def test_improvement_is_unknown_beyond_a_million_simpler_antecedents(tmp_path):
+    names = [f"item {i}" for i in range(30)]
+    db = loaded([[*names, "z"]] * 5 + [["z"], names[:3]])
+    run = db.mine(min_count=5, min_confidence=0.9, antecedent=names)
+    assert run.rules.select("consequent, improvement").fetchall() == [(["z"], None)]
+    assert "1 essential rule" in str(run.summary())
+    assert '"improvement":null' in run.report(tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_interest_is_one_where_the_parent_explains_the_rule():

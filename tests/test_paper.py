@@ -67,6 +67,12 @@ def test_a_long_repeated_basket_takes_few_nodes(counting):
     assert db.sql("SELECT sum(nodes) < 20000 FROM gmine.batches").fetchall() == [(True,)]
 
 
+def test_looking_ahead_takes_the_frequent_end_of_a_tail():
+    run = loaded([["rare"]] * 2 + [["x", "y", "z"]] * 6 + [["x"], ["y"], ["z"]]).mine(min_count=2)
+    assert itemsets_of(run) == {frozenset(["rare"]): 2, frozenset("xyz"): 6}
+    assert (run.info["technique_1"], run.info["false_positives"]) == (1, 0)
+
+
 def test_looking_ahead_finds_a_long_basket_among_noise():
     rng, long = random.Random(0), [f"item {i}" for i in range(30)]
     noise = [rng.sample(long, 15) for _ in range(200)]

@@ -1,29 +1,35 @@
 """Chooses, subtree by subtree, between the SQL counter and the memory counter."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch, TreeCounter, pieces
+from gmine_sql.count.batch import Batch, Counter, TreeCounter, pieces
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.handover import Handover
 from gmine_sql.count.means import Means
 from gmine_sql.count.recorded import BatchRecord, Record, Recorded
 from gmine_sql.count.sql import SqlCounter
+from gmine_sql.count.streamed import StreamedCounter
 from gmine_sql.count.table import SupportTable
 from gmine_sql.kernels import jit
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.threads import Threads
 from gmine_sql.model.swaps import Swapped, Swaps
 from gmine_sql.store.catalog import Survey
 
 WORDS_WORTH_A_LOOKUP = 4096
 """With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
+BASKETS_PER_BYTE = 7.5
+"""Of a bitmap, in which some bits are padding."""
 BYTES_PER_WAITING_COUNT = 4096
 """A count may become a node, and a batch's nodes may wait on every level of the tree."""
+LEAST_STREAMED = 2048
+"""With fewer baskets in memory at a time, SQL is faster."""
+STREAMED_SECONDS_PER_WORD = 1.5e-10
 SQL_SECONDS_PER_WORD = 4e-9
 SQL_SECONDS_PER_LIFTED_ROW = 1.2e-7
 """Of a whole run in SQL at a high threshold: making the blocks, and a dozen queries on them."""
@@ -44,9 +50,7 @@ class Counting:
         self._memory: Recorded | None = None
         self._words = engine.baskets // 64 + 1
         self._lifted_rows = int(survey.bounds.sum())
-        self._fitting = int(
-            means.for_bitmaps * 7.5 / survey.taxonomy.size
-        )  # Some bits are padding.
+        self._fitting = int(means.for_bitmaps * BASKETS_PER_BYTE / survey.taxonomy.size)
         self._repays(self._lifted_rows * SQL_SECONDS_PER_LIFTED_ROW)
 
     def __enter__(self) -> Self:
@@ -63,7 +67,7 @@ class Counting:
     @property
     def capacity(self) -> int:
         affordable = max(self._means.memory_budget // BYTES_PER_WAITING_COUNT, 1 << 14)
-        return min((self._memory or self._sql).capacity, affordable)
+        return min(self._whole.capacity, affordable)
 
     @property
     def concurrent(self) -> bool:
@@ -94,7 +98,7 @@ class Counting:
         scan = self._lifted_rows * HANDOVER_SECONDS_PER_LIFTED_ROW + self._engine.seconds_per_query
         for lot in pieces(counts[items], self._fitting):
             rows = np.flatnonzero(np.isin(rarest, items[lot]))
-            saved = SUBTREE_OVER_ROOT * self._seconds_in_sql(batch.nodes(rows))
+            saved = SUBTREE_OVER_ROOT * self._seconds_on_all(batch.nodes(rows))
             if saved > scan or self._means.counting == "memory":
                 under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
                 gates = np.unique(lifts.keys()[under[lifts.values]])
@@ -104,17 +108,28 @@ class Counting:
         counting = self._means.counting
         return counting == "memory" or (counting == "auto" and jit.repays(seconds))
 
-    def _seconds_in_sql(self, batch: Batch) -> float:
+    def _seconds_on_all(self, batch: Batch) -> float:
+        """What a batch takes on the counter of all baskets, before any handover."""
         bitmaps = int(batch.sizes.sum()) + self._survey.taxonomy.size  # Counted, and scanned.
-        return bitmaps * (self._words + 50) * SQL_SECONDS_PER_WORD + self._engine.seconds_per_query
+        per_word = STREAMED_SECONDS_PER_WORD if self._streams else SQL_SECONDS_PER_WORD
+        return bitmaps * (self._words + 50) * per_word + self._engine.seconds_per_query
+
+    @property
+    def _streams(self) -> bool:
+        """Whether baskets that do not fit should pass through memory, rather than stay in SQL."""
+        too_many = LEAST_STREAMED <= self._fitting < self._engine.baskets
+        return too_many and self._engine.is_local and self._repays(0)
+
+    @property
+    def _whole(self) -> Recorded:
+        """The counter of all baskets."""
+        return self._memory or (self._streamed if self._streams else self._sql)
 
     def _count_new(self, batch: Batch) -> Ints:
         fits = not self._memory and self._engine.baskets <= self._fitting
-        if fits and self._repays(self._seconds_in_sql(batch)):
+        if fits and self._repays(self._seconds_on_all(batch)):
             self._memory = self._load(self._engine.baskets, None)
-        if self._memory:
-            return self._memory.count(batch)
-        counter, started = self._sql, time.perf_counter()
+        counter, started = self._whole, time.perf_counter()
         counts = counter.count(batch)
         jit.spend(time.perf_counter() - started)
         return counts
@@ -124,13 +139,22 @@ class Counting:
         counter = SqlCounter(self._engine, self._survey.lifts, self._survey.taxonomy.closures)
         return Recorded(counter, self._means.batch_size, self._record)
 
+    @cached_property
+    def _streamed(self) -> Recorded:
+        slabs = Handover(self._engine, self._means.for_rows)
+        counter = StreamedCounter(
+            slabs, self._fitting, lambda part: self._in_memory([part], len(part.starts) - 1)
+        )
+        return Recorded(counter, self._means.batch_size, self._record)
+
     def _load(self, baskets: int, gates: Items | None) -> Recorded:
+        slabs, started = Handover(self._engine, self._means.for_rows, gates), time.perf_counter()
+        counter = self._in_memory(slabs, baskets)
+        self._record(BatchRecord("memory", 1, 0, time.perf_counter() - started, slabs.query))
+        return Recorded(counter, self._means.batch_size, self._record)
+
+    def _in_memory(self, slabs: Iterable[Ragged], baskets: int) -> Counter:
         from gmine_sql.count.memory import MemoryCounter  # Loads the compiler.
 
-        survey, means, started = self._survey, self._means, time.perf_counter()
-        rows = Handover(self._engine, means.for_rows, gates)
-        counter = MemoryCounter(
-            rows, baskets, survey.lifts, survey.taxonomy.parents, means.for_bitmaps, self.threads
-        )
-        self._record(BatchRecord("memory", 1, 0, time.perf_counter() - started, rows.query))
-        return Recorded(counter, means.batch_size, self._record)
+        lifts, parents = self._survey.lifts, self._survey.taxonomy.parents
+        return MemoryCounter(slabs, baskets, lifts, parents, self._means.for_bitmaps, self.threads)

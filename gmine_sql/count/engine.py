@@ -15,6 +15,8 @@ class Engine(Protocol):
     """
 
     dialect: str
+    is_local: bool
+    """Whether baskets reach this process without crossing a network."""
     baskets: int
     words_per_block: int
     words_per_batch: int

@@ -96,7 +96,7 @@ class MemoryCounter:
 def _fill(
     bitmaps: kernels.Bitmaps, slabs: Iterable[Ragged], lifts: Ragged, threads: Threads
 ) -> int:
-    """Set a slab's bits, a tile to a task, while the next is fetched. Returns the baskets' number."""
+    """Set each slab's bits on all threads while the next arrives. Returns how many baskets came."""
     per_tile, first = 64 * (bitmaps.shape[2] - LINE), 0
     setting: Iterable[None] = ()
     for starts, sold in slabs:

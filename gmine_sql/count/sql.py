@@ -20,7 +20,7 @@ LONG_HEAD = 12
 
 class SqlCounter:
     def __init__(self, engine: Engine, lifts: Ragged, closures: Ragged) -> None:
-        """`lifts` lists each sold item's nearest g-items, and `closures` what each g-item supports."""
+        """`lifts` has each sold item's nearest g-items, and `closures` all that each contains."""
         items = len(closures.starts) - 1
         engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
         engine.send(

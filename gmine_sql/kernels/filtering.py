@@ -11,7 +11,7 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items, Sets
 from gmine_sql.kernels.bitmaps import Asked, Bitmaps, count_bits
 from gmine_sql.kernels.intrinsics import LINE
-from gmine_sql.kernels.jit import compiled
+from gmine_sql.kernels.jit import compiled, helper
 from gmine_sql.kernels.packing import lay_out, pack
 
 COUNTS_PER_PACKED_ROW = 12
@@ -33,7 +33,7 @@ class Packs(NamedTuple):
     """The range of `words` that new packs may fill. It is left reversed if it was too small."""
 
 
-@compiled
+@helper
 def rarest_members(heads: Sets, nodes: Ints, singles: Ints) -> Ints:
     rarest = np.empty(len(nodes), np.int64)
     for i, node in enumerate(nodes):
@@ -44,7 +44,7 @@ def rarest_members(heads: Sets, nodes: Ints, singles: Ints) -> Ints:
     return rarest
 
 
-@compiled
+@helper
 def add_needed(asked: Asked, nodes: Ints, row_of: Items, used: Items, size: int) -> int:
     """Extend `used[:size]` by the nodes' g-items. Returns its new size."""
     heads, start, stop, items, _, _ = asked
@@ -61,14 +61,14 @@ def add_needed(asked: Asked, nodes: Ints, row_of: Items, used: Items, size: int)
     return size
 
 
-@compiled
+@helper
 def pack_at(words: Ints, place: int) -> Bitmaps:
     rows, stride = words[place], words[place + 1]
     first = place + (rows + 1) // LINE * LINE + LINE
     return words[first : first + rows * stride].reshape(1, rows, stride)
 
 
-@compiled
+@helper
 def add_pack(bitmaps: Bitmaps, member: int, items: Items, packs: Packs) -> bool:
     """Returns whether there was room."""
     (words, places, room), layout = packs, lay_out(bitmaps, member)

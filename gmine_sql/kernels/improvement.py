@@ -9,8 +9,9 @@ from gmine_sql.kernels.jit import helper, kernel
 from gmine_sql.kernels.table import Coding, probe, tally
 
 LOW, HIGH, CHOSEN, HELD = range(4)
-"""The rows of `simpler`: a fingerprint, a list of columns, and from HELD on a bit for each g-item."""
+"""The rows of `simpler`: a fingerprint, a list of columns, and then a bit for each g-item."""
 BITS = 32
+TOO_MANY = -1
 
 
 class Room(NamedTuple):
@@ -21,11 +22,9 @@ class Room(NamedTuple):
     """The free g-items of those antecedents whose counts the table lacks."""
 
     @classmethod
-    def of(cls, antecedents: int, free: int) -> "Room":
-        simpler = np.empty((HELD + free // BITS + 1, antecedents + 8), np.int64)
-        return cls(
-            simpler, np.empty(antecedents, np.int64), np.empty((antecedents, free), np.int32)
-        )
+    def of(cls, simpler: int, lacking: int, free: int) -> "Room":
+        columns = np.empty((HELD + free // BITS + 1, simpler), np.int64)
+        return cls(columns, np.empty(lacking, np.int64), np.empty((lacking, free), np.int32))
 
 
 @helper
@@ -67,12 +66,15 @@ def raise_to_best_simpler(
     antecedents: Sets,
     consequents: Sets,
     best: Floats,
-) -> tuple[int, int]:
+    resume: int,
+) -> tuple[int, int, int]:
     """Raise `best` to the highest confidence of an antecedent that lacks some free g-items.
 
     Those are what a rule's antecedent contains and its consequent does not. Taken ancestors first,
     each extends the choices that hold its parents, and the last choice is the antecedent itself.
-    Returns how many rules were done before the room ran out, and how many antecedents are lacking.
+
+    Returns the number of rules done, where to `resume` in the next (or TOO_MANY, if `simpler` is too
+    small for it), and the number of antecedents that are lacking.
     """
     (closures, codes), (slots, (simpler, lacking_rules, lacking)) = coding, table
     on_left, on_right = np.zeros(len(codes), np.int64), np.zeros(len(codes), np.int64)
@@ -81,7 +83,7 @@ def raise_to_best_simpler(
     for rule in range(len(best)):
         left_low, left_high, _ = tally(on_left, antecedents, rule, coding)
         both_low, both_high, base = tally(on_right, consequents, rule, coding)
-        places, size, filled_before = 0, 1, filled
+        places, size = 0, 1
         for column in range(antecedents.shape[1]):
             member = antecedents[rule, column]
             first, last = closures.starts[member], closures.starts[member + 1] * (member != 0)
@@ -90,7 +92,7 @@ def raise_to_best_simpler(
                 if item != 0 and place_of[item] < 0 and on_right[item] <= base:
                     chosen = choose(simpler, size, item, parents, place_of)
                     if size + chosen > simpler.shape[1]:
-                        return rule, filled
+                        return rule, TOO_MANY, filled
                     extend(simpler, size, chosen, places, codes[item, 0], codes[item, 1])
                     free[places], place_of[item] = item, places
                     size, places = size + chosen, places + 1
@@ -99,18 +101,19 @@ def raise_to_best_simpler(
 
         left_low, left_high = left_low ^ simpler[LOW, size - 1], left_high ^ simpler[HIGH, size - 1]
         highest = best[rule]
-        for i in range(size - 1):
+        for i in range(0 if rule else resume, size - 1):
             low, high = simpler[LOW, i], simpler[HIGH, i]
             under = probe(slots, left_low ^ low, left_high ^ high)[1]
             over = probe(slots, both_low ^ low, both_high ^ high)[1]
             if under >= 0 and over >= 0:
                 highest = max(highest, over / under)
             elif filled == len(lacking):
-                return rule, filled_before
+                best[rule] = highest
+                return rule, i, filled
             else:
                 for place in range(len(free)):
                     held = place < places and simpler[HELD + place // BITS, i] >> place % BITS & 1
                     lacking[filled, place] = free[place] if held else 0
                 lacking_rules[filled], filled = rule, filled + 1
         best[rule] = highest
-    return len(best), filled
+    return len(best), 0, filled

@@ -58,7 +58,7 @@ def narrow(_typing: Any, filters: Any, _at: Any, other: Any, _from: Any, _lines:
 def squeeze_line(
     _typing: Any, source: Any, _at: Any, plan: Any, _from: Any, target: Any, _to: Any, _step: Any
 ) -> Any:
-    """`squeeze_line(source, at, plan, from, target, to, step)`: add a line's wanted bits to another.
+    """`squeeze_line(source, at, plan, from, target, to, step)`: add some bits of a line to another.
 
     The plan's lines lie `step` lines apart: the bits to keep, those that each move takes to the
     right, and how far to the left the words are then shifted.

@@ -9,10 +9,10 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items
 from gmine_sql.kernels.bitmaps import Bitmaps, aligned
 from gmine_sql.kernels.intrinsics import LINE, MOVES, popcount, squeeze_line
-from gmine_sql.kernels.jit import compiled
+from gmine_sql.kernels.jit import helper
 
 
-@compiled
+@helper
 def lay_out(bitmaps: Bitmaps, member: int) -> tuple[Ints, Ints]:
     """By tile, the target of each line, and the place in its target word of each word's bits."""
     tiles, words = len(bitmaps), bitmaps.shape[2] - LINE
@@ -33,33 +33,32 @@ def lay_out(bitmaps: Bitmaps, member: int) -> tuple[Ints, Ints]:
     return targets, shifts
 
 
-@compiled
+@helper
 def plan_moves(wanted: Ints, plan: Ints) -> None:
     """Move k takes the bits whose number of gaps to the right has bit k set (a parallel suffix)."""
-    bits, rows = wanted[: plan.shape[1]].astype(np.uint64), plan.view(np.uint64)
-    gaps = ~bits << np.uint64(1)
+    bits, gaps = plan[MOVES + 1], plan[MOVES + 2]
     for word in range(len(bits)):
-        rows[0, word] = bits[word]
+        plan[0, word] = bits[word] = wanted[word]
+        gaps[word] = ~wanted[word] << 1
     for move in range(MOVES):
-        moving, distance = rows[1 + move], np.uint64(1 << move)
+        moving, distance = plan[1 + move], np.uint64(1 << move)
         for word in range(len(bits)):
             odd = gaps[word]
             for doubling in range(MOVES):
-                odd ^= odd << np.uint64(1 << doubling)
+                odd ^= odd << (1 << doubling)
             moving[word] = odd & bits[word]
-            bits[word] = bits[word] ^ moving[word] | moving[word] >> distance
+            bits[word] = bits[word] ^ moving[word] | np.int64(np.uint64(moving[word]) >> distance)
             gaps[word] &= ~odd
 
 
-@compiled
+@helper
 def pack(
     bitmaps: Bitmaps, member: int, layout: tuple[Ints, Ints], items: Items, packed: Ints
 ) -> None:
-    """Fill a row of `packed` for each g-item, with its bits of the member's baskets."""
+    """Fill a zeroed row of `packed` for each g-item, with its bits of the member's baskets."""
     (targets, shifts), rows, stride = layout, bitmaps.shape[1], bitmaps.shape[2]
     words, lines = stride - LINE, stride // LINE - 1
-    plan = aligned((MOVES + 2) * words).reshape(MOVES + 2, words)
-    packed.fill(0)
+    plan = aligned((MOVES + 3) * words).reshape(MOVES + 3, words)
     for tile in range(len(bitmaps)):
         plan_moves(bitmaps[tile, member], plan)
         for word in range(words):

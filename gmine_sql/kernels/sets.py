@@ -41,7 +41,7 @@ def covered(sets: Sets, by: Sets, closures: Ragged) -> Mask:
 @kernel
 def common(sets: Sets, others: Sets, closures: Ragged) -> Sets:
     """The g-items in the closures of both rows, on the left."""
-    stamps, most = np.full(len(closures.starts), -1), 1
+    stamps, most, width = np.full(len(closures.starts), -1), 1, 1
     for member in sets.ravel():
         most += closures.starts[member + 1] - closures.starts[member]
     starts, items, size = np.zeros(len(sets) + 1, np.int64), np.empty(most, np.int32), 0
@@ -54,8 +54,8 @@ def common(sets: Sets, others: Sets, closures: Ragged) -> Sets:
                 items[size] = item = closures.values[at]
                 size += stamps[item] == row
                 stamps[item] = -1
-        starts[row + 1] = size
-    found = np.zeros((len(sets), max(np.diff(starts).max() if size else 0, 1)), np.int32)
+        starts[row + 1], width = size, max(width, size - starts[row])
+    found = np.zeros((len(sets), width), np.int32)
     for row in range(len(sets)):
         for at in range(starts[row], starts[row + 1]):
             found[row, at - starts[row]] = items[at]

@@ -23,7 +23,7 @@ class Coding(NamedTuple):
 
 
 @helper
-def probe(slots: Ints, low: int, high: int) -> tuple[int, int]:
+def probe(slots: Ints, low: int, high: int) -> tuple[np.uint32, int]:
     """The slot that holds a fingerprint, or the free one where it belongs; and the slot's count.
 
     The count is read first and once, since another thread may be filling that slot.
@@ -92,8 +92,10 @@ def set_prints(sets: Sets, coding: Coding) -> Ints:
 @kernel
 def batch_prints(heads: Sets, start: Ints, stop: Ints, items: Items, coding: Coding) -> Ints:
     """The same for each head with each of its items."""
-    (closures, codes), entry = coding, 0
-    prints, holders = np.empty(((stop - start).sum(), 2), np.int64), np.zeros(len(codes), np.int64)
+    (closures, codes), total, entry = coding, 0, 0
+    for node in range(len(heads)):
+        total += stop[node] - start[node]
+    prints, holders = np.empty((total, 2), np.int64), np.zeros(len(codes), np.int64)
     for node in range(len(heads)):
         head_low, head_high, base = tally(holders, heads, node, coding)
         for position in range(start[node], stop[node]):

@@ -28,7 +28,7 @@ class WordedRule:
     confidence: float
     adjusted_lift: float
     focus_lift: float
-    improvement: float
+    improvement: float | None
 
     @property
     def claim(self) -> str:

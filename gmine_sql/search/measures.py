@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
-from gmine_sql.kernels.improvement import Room, raise_to_best_simpler
+from gmine_sql.kernels.arrays import Floats, Items, Sets
+from gmine_sql.kernels.improvement import TOO_MANY, Room, raise_to_best_simpler
 from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.model.patterns import MeasuredRules, Rules
 from gmine_sql.model.sets import stacked, united
@@ -14,7 +14,9 @@ from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 
 RULES_AT_A_TIME = 1 << 14
-SIMPLER_AT_A_TIME = 1 << 15
+LACKING_AT_A_TIME = 1 << 15
+MAX_SIMPLER = 1_000_000
+"""The simpler antecedents double with each g-item. Beyond this, `improvement` is left unknown."""
 
 
 class Measurer:
@@ -61,23 +63,25 @@ class Measurer:
         )
 
     def _best_simpler(self, rules: Rules, shared: Sets) -> Floats:
-        """The best confidence of a simpler antecedent, the empty one included, for each consequent."""
-        taxonomy, counting = self._job.taxonomy, self._job.counting
-        table, best, first = counting.table, self._without_a_shared_member(rules), 0
-        longest = int(sum(taxonomy.closure_sizes[column] for column in rules.antecedents.T).max())
-        size = min(SIMPLER_AT_A_TIME, 16 * len(best))
+        """The best confidence of a simpler antecedent, the empty one included, or NaN."""
+        taxonomy, table = self._job.taxonomy, self._job.counting.table
+        best, first, resume = self._without_a_shared_member(rules), 0, 0
+        longest = int(taxonomy.closure_sizes[rules.antecedents].sum(axis=1).max())
+        room = Room.of(MAX_SIMPLER, LACKING_AT_A_TIME, min(longest, taxonomy.size))
         while first < len(best):
-            room, sides = Room.of(size, longest), (rules.antecedents, rules.consequents, best)
-            done, filled = raise_to_best_simpler(
-                (*table.slots, room), table.coding, taxonomy.parents, *(s[first:] for s in sides)
+            rest = rules.antecedents[first:], rules.consequents[first:], best[first:]
+            done, resume, filled = raise_to_best_simpler(
+                (table.slots[0], room), table.coding, taxonomy.parents, *rest, resume
             )
-            size *= 1 if done else 2
-            rows, free = room.lacking_rules[:filled] + first, room.lacking[:filled]
-            free = taxonomy.most_specific(free)
+            rows = room.lacking_rules[:filled] + first
+            free = taxonomy.most_specific(room.lacking[:filled])
             both = [united(free, side.take(rows, axis=0)) for side in (shared, rules.consequents)]
-            under, over = np.split(counting.supports(stacked(both)), 2)
+            under, over = np.split(self._job.counting.supports(stacked(both)), 2)
             np.maximum.at(best, rows, over / under)
             first += done
+            if resume == TOO_MANY:
+                best[first], first, resume = np.nan, first + 1, 0
+            table.trim()
         return best
 
     def _without_a_shared_member(self, rules: Rules) -> Floats:
@@ -89,7 +93,7 @@ class Measurer:
         return best
 
     def _best_prediction(self, rules: Rules) -> Floats:
-        """The highest confidence that a one-step more general rule predicts, or NaN if none does."""
+        """The highest confidence that a one-step more general rule predicts, or NaN."""
         counting, swaps = self._job.counting, self._generalise
         both = united(rules.antecedents, rules.consequents)
         rows, columns, swap, counts = counting.swapped(both, swaps)

@@ -26,6 +26,7 @@ WORDS_PER_TASK = 1 << 30
 
 class SparkEngine:
     dialect = "spark"
+    is_local = False
     words_per_block = 16
     scans_per_query = 1
     seconds_per_query = 0.5

@@ -18,6 +18,7 @@ MAX_ROWS_PER_SLAB = 1 << 20
 
 class DuckDbEngine:
     dialect = "duckdb"
+    is_local = True
     words_per_block = 32
     words_per_batch = 1 << 28
     scans_per_query = min(os.cpu_count() or 1, 4)

@@ -59,7 +59,7 @@ function showRules() {
   const found = data.rules.filter((rule) => words.every((word) => rule.words.includes(word)));
   const rows = found.sort(compare).slice(0, view.limit);
   const cell = (value, format) =>
-    format ? element("td", format(value)) : element("td", ...value.map((name) => element("span", name)));
+    format ? element("td", value === null ? "unknown" : format(value)) : element("td", ...value.map((name) => element("span", name)));
   byId("rows").replaceChildren(
     ...rows.map((rule) => element("tr", ...COLUMNS.map(({ key, format }) => cell(rule[key], format)))),
   );
