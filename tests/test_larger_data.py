@@ -7,11 +7,11 @@ from itertools import product
 import duckdb
 import numpy as np
 import pytest
-from helpers import itemsets_of, rules_of
+from helpers import itemsets_of, loaded, rules_of
 
 import gmine_sql
 from gmine_sql.count.batch import Batch
-from gmine_sql.count.memory import MemoryCounter
+from gmine_sql.count.memory import COUNTS_PER_BATCH, MemoryCounter
 from gmine_sql.kernels.arrays import Ragged
 from gmine_sql.kernels.threads import Threads
 
@@ -81,6 +81,41 @@ def test_baskets_that_do_not_fit_pass_through_memory_for_each_batch(tmp_path):
     assert (itemsets_of(streamed), rules_of(streamed)) == (itemsets_of(whole), rules_of(whole))
     batches = f"FROM gmine.batches WHERE run_id = {streamed.id} AND counted_in = 'sql'"
     assert len(db.sql(batches).fetchall()) == 1  # The survey.
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["flat", "under one root"])
+def sparse(request):
+    rng = np.random.default_rng(0)
+    baskets = [[f"p{no}" for no in rng.integers(900, size=2)] for _ in range(20_000)]
+    for basket in baskets[::2]:
+        basket += [f"p{int(basket[0][1:]) // 5 * 5 + more}" for more in rng.integers(5, size=2)]
+    edges = [(f"p{no}", f"c{no // 3}") for no in range(900)]
+    edges += [(f"c{no}", "all") for no in range(300)]
+    return loaded(baskets, edges if request.param else ())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_confidence": 0.5},
+        {"itemsets": "frequent"},
+        {"itemsets": "closed", "exclude": "p3"},
+        {"max_length": 2, "min_confidence": 0.3},
+    ],
+    ids=str,
+)
+def test_screening_sparse_pairs_changes_no_answer(sparse, options):
+    screened, counted = (
+        sparse.mine(min_count=4, counting="memory", batch_size=size, **options)
+        for size in (None, 1_000_000)
+    )
+    largest = "SELECT max(counts) FROM gmine.batches WHERE run_id ="
+    assert sparse.sql(f"{largest} {screened.id}").fetchall()[0][0] > COUNTS_PER_BATCH
+    assert sparse.sql(f"{largest} {counted.id}").fetchall()[0][0] <= COUNTS_PER_BATCH
+    assert itemsets_of(screened) == itemsets_of(counted)
+    assert len(screened.itemsets) > 900
+    if "min_confidence" in options:
+        assert rules_of(screened) == rules_of(counted) != {}
 
 
 @pytest.mark.parametrize("share", [0.002, 0.05, 0.4])

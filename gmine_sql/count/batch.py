@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets, spread
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets, spread
 from gmine_sql.model.sets import packed
 
 COUNTS_PER_NODE = 4
@@ -49,6 +49,10 @@ class Batch:
         """Where each node's counts start in the answer, and its length."""
         return offsets(self.sizes)
 
+    def rarest(self, item_counts: Ints) -> Items:
+        """Of each head, the member with the fewest baskets."""
+        return np.asarray(self.heads[np.arange(len(self)), item_counts[self.heads].argmin(axis=1)])
+
     def nodes(self, rows: slice | Ints | Mask) -> "Batch":
         return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)
 
@@ -61,18 +65,35 @@ class Batch:
         return fewer.nodes(sizes > 0)
 
 
+class Screened(NamedTuple):
+    """For some nodes of a batch, the only g-items that can reach their floor."""
+
+    rows: Ints
+    partners: Ragged
+
+
 class Counter(Protocol):
     """Counts baskets."""
 
-    @property
-    def capacity(self) -> int:
-        """How many counts make a good batch."""
+    capacity: int
+    """How many counts make a good batch."""
 
     def count(self, batch: Batch) -> Ints: ...
 
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+        """Rule out items in bulk, if this counter has a way that is cheaper than counting them."""
+        return None
 
-class TreeCounter(Counter, Protocol):
-    """A counter that can pass filtered subtrees on to a faster one."""
+
+class TreeCounter(Protocol):
+    """A `Counter` that can pass filtered subtrees on to a faster one."""
+
+    @property
+    def capacity(self) -> int: ...
+
+    def count(self, batch: Batch) -> Ints: ...
+
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None: ...
 
     @property
     def concurrent(self) -> bool:

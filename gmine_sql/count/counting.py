@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch, Counter, TreeCounter, pieces
+from gmine_sql.count.batch import Batch, Counter, Screened, TreeCounter, pieces
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.handover import Handover
 from gmine_sql.count.means import Means
@@ -78,6 +78,9 @@ class Counting:
             return self._memory.count(batch)
         return self.table.count(batch, self._count_new)
 
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+        return self._counter_for(batch).screen(batch, floor)
+
     def supports(self, sets: Sets) -> Ints:
         """The count of each set, from the table where it is known."""
         return self.table.supports(sets, self._count_new)
@@ -91,9 +94,8 @@ class Counting:
         """Where not all baskets fit, hand over those that hold a head's rarest g-item."""
         if self._engine.baskets <= self._fitting or not self._repays(0):
             return
-        heads, counts = batch.heads, self.item_counts
-        lifts, taxonomy = self._survey.lifts, self._survey.taxonomy
-        rarest = heads[np.arange(len(heads)), counts[heads].argmin(axis=1)]
+        counts, lifts, taxonomy = self.item_counts, self._survey.lifts, self._survey.taxonomy
+        rarest = batch.rarest(counts)
         items = np.unique(rarest[counts[rarest] <= self._fitting])
         scan = self._lifted_rows * HANDOVER_SECONDS_PER_LIFTED_ROW + self._engine.seconds_per_query
         for lot in pieces(counts[items], self._fitting):
@@ -125,11 +127,15 @@ class Counting:
         """The counter of all baskets."""
         return self._memory or (self._streamed if self._streams else self._sql)
 
-    def _count_new(self, batch: Batch) -> Ints:
+    def _counter_for(self, batch: Batch) -> Recorded:
+        """Hands all baskets over once they fit and a batch repays that."""
         fits = not self._memory and self._engine.baskets <= self._fitting
         if fits and self._repays(self._seconds_on_all(batch)):
             self._memory = self._load(self._engine.baskets, None)
-        counter, started = self._whole, time.perf_counter()
+        return self._whole
+
+    def _count_new(self, batch: Batch) -> Ints:
+        counter, started = self._counter_for(batch), time.perf_counter()
         counts = counter.count(batch)
         jit.spend(time.perf_counter() - started)
         return counts

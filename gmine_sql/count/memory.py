@@ -1,15 +1,15 @@
 """The memory counter (§5.6): baskets as bitmaps, counted with vector instructions on all cores."""
 
-import threading
 from collections.abc import Iterable
 from itertools import pairwise, repeat
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch
+from gmine_sql.count.batch import Batch, Screened
+from gmine_sql.count.pairs import screen_pairs
 from gmine_sql.count.shelf import Shelf
 from gmine_sql.kernels import bitmaps as kernels
-from gmine_sql.kernels.arrays import Ints, Mask, Ragged
+from gmine_sql.kernels.arrays import Ints, Ragged
 from gmine_sql.kernels.filtering import count_filtered
 from gmine_sql.kernels.intrinsics import LINE
 from gmine_sql.kernels.threads import Threads
@@ -18,8 +18,10 @@ TILE_WORDS = 256
 WORDS_PER_BATCH = 1 << 33
 COUNTS_PER_BATCH = 1 << 18
 SECONDS_PER_WORD = 5e-11
-WORDS_PER_TALLY = 16
-"""About how many words are counted in the time that tallying one item of one basket takes."""
+SECONDS_PER_COUNT = 8e-9
+"""What a count costs beyond its words, in the counter and in the driver."""
+OPEN_SHARE = 0.25
+"""About how many of a node's items are counted when parents go first."""
 
 
 class MemoryCounter:
@@ -40,8 +42,7 @@ class MemoryCounter:
         self._bitmaps = kernels.aligned(int(np.prod(shape))).reshape(shape)
         self._words, self._threads = tiles * tile_words, threads
         self._spare = budget - self._bitmaps.nbytes
-        self._held: Ragged | None = None
-        self._forgone, self._listing = 0.0, threading.Lock()
+        self._counted_share = OPEN_SHARE if len(parents.values) else 1
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
         self._baskets = _fill(self._bitmaps, slabs, lifts, threads)
@@ -51,46 +52,29 @@ class MemoryCounter:
         self._shelf = self._new_shelf()
 
     def count(self, batch: Batch) -> Ints:
-        counts, sparse = np.zeros(batch.answer[-1], np.int64), self._sparse_pairs(batch)
+        counts = np.zeros(batch.answer[-1], np.int64)
         asked = kernels.Asked(
             batch.heads, batch.start, batch.stop, batch.items, batch.answer, counts
         )
         if self._shelf.full:
             self._shelf = self._new_shelf()
-        known, shelf = (self._bitmaps, self._singles, asked), self._shelf
 
         def count_nodes(rows: slice) -> None:
             nodes = np.arange(rows.start, rows.stop)
-            if sparse is not None:
-                assert self._held is not None
-                kernels.count_from_baskets(*known, nodes[sparse[rows]], self._held)
-                nodes = nodes[~sparse[rows]]
-            with shelf.use() as packs:
-                count_filtered(*known, nodes, packs)
+            with self._shelf.use() as packs:
+                count_filtered(self._bitmaps, self._singles, asked, nodes, packs)
 
         self._threads.share(count_nodes, asked.answer, (self._words + 64) * SECONDS_PER_WORD)
         return counts
 
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+        seconds = self._words * SECONDS_PER_WORD * self._counted_share + SECONDS_PER_COUNT
+        known, spare = (self._bitmaps, self._singles), self._spare // 3
+        return screen_pairs(*known, batch, floor, seconds, spare, self._threads)
+
     def _new_shelf(self) -> Shelf:
         """Takes a third of what is spare, since the last one may still be in use."""
         return Shelf(len(self._singles), self._spare // 3, self._threads.count + 1)
-
-    def _sparse_pairs(self, batch: Batch) -> Mask | None:
-        """The nodes with a head of one g-item that are cheaper to count from the baskets' side."""
-        lone = batch.heads[:, 1] == 0 if batch.heads.shape[1] > 1 else np.ones(len(batch), np.bool_)
-        if not lone.any():
-            return None
-        entries = int(self._singles[1:].sum())
-        per_basket = 2 * entries / max(self._baskets, 1) + 4  # Long baskets are met more often.
-        tallies = self._singles[batch.heads[:, 0]] * per_basket + self._words
-        saved = (batch.sizes * self._words - WORDS_PER_TALLY * tallies) * lone
-        size = 12 * entries + 8 * 64 * self._words
-        with self._listing:
-            self._forgone += saved[saved > 0].sum()
-            repays = self._forgone > 4 * WORDS_PER_TALLY * entries
-            if self._held is None and repays and size <= self._spare // 3:
-                self._held = Ragged(*kernels.list_baskets(self._bitmaps, self._singles))
-        return None if self._held is None else np.asarray(saved > 0)
 
 
 def _fill(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmine_sql.count.batch import COUNTS_PER_NODE, Batch, Counter, TreeCounter, pieces
+from gmine_sql.count.batch import COUNTS_PER_NODE, Batch, Counter, Screened, TreeCounter, pieces
 from gmine_sql.count.sql import SqlCounter
 from gmine_sql.kernels.arrays import Ints
 from gmine_sql.kernels.threads import in_order
@@ -30,6 +30,7 @@ class Recorded:
 
     def __init__(self, counter: Counter, batch_size: int | None, record: Record) -> None:
         self._counter, self._record, self.capacity = counter, in_order(record), counter.capacity
+        self._batch_size = batch_size
         self._most = min(batch_size or self.capacity, self.capacity // COUNTS_PER_NODE + 1)
 
     def count(self, batch: Batch) -> Ints:
@@ -39,6 +40,13 @@ class Recorded:
             return self._count(batch)
         lots = pieces(batch.sizes, self.capacity, self._most)
         return np.concatenate([self._count(batch.nodes(rows)) for rows in lots])
+
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+        started = time.perf_counter()
+        if screened := None if self._batch_size else self._counter.screen(batch, floor):
+            counts, seconds = int(batch.sizes[screened.rows].sum()), time.perf_counter() - started
+            self._record(BatchRecord("memory", len(screened.rows), counts, seconds, None))
+        return screened
 
     def _count(self, batch: Batch) -> Ints:
         started = time.perf_counter()

@@ -7,7 +7,7 @@ heads and its wanted counts, so batches share their query.
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch
+from gmine_sql.count.batch import Batch, Counter
 from gmine_sql.count.dialect import Each, counting_query, rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.kernels.arrays import Ints, Ragged, spread
@@ -18,7 +18,7 @@ HEAD_STEP = 4
 LONG_HEAD = 12
 
 
-class SqlCounter:
+class SqlCounter(Counter):
     def __init__(self, engine: Engine, lifts: Ragged, closures: Ragged) -> None:
         """`lifts` has each sold item's nearest g-items, and `closures` all that each contains."""
         items = len(closures.starts) - 1

@@ -8,7 +8,7 @@ from gmine_sql.count.batch import Batch, Counter
 from gmine_sql.kernels.arrays import Ints, Ragged
 
 
-class StreamedCounter:
+class StreamedCounter(Counter):
     capacity = 1 << 18
     """So many counts take longer than the pass over the baskets."""
 

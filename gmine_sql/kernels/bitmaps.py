@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
-from gmine_sql.kernels.intrinsics import LINE, common_bits, narrow, popcount
+from gmine_sql.kernels.intrinsics import LINE, common_bits, narrow
 from gmine_sql.kernels.jit import compiled, helper
 
 Bitmaps: TypeAlias = NDArray[np.int64]
@@ -89,52 +89,3 @@ def count_bits(bitmaps: Bitmaps, row_of: Items, asked: Asked, nodes: Ints) -> No
                 counts[at + shift] += common_bits(
                     filters, depth * words, bitmaps, item, words // LINE
                 )
-
-
-@compiled
-def baskets_of(bitmaps: Bitmaps, item: int, count: int) -> Ints:
-    """The numbers of the `count` baskets in a g-item's bitmap."""
-    baskets, words, found = np.empty(count, np.int64), bitmaps.shape[2] - LINE, 0
-    for tile in range(len(bitmaps)):
-        for word in range(words):
-            bits = bitmaps[tile, item, word]
-            while bits:
-                baskets[found] = (tile * words + word) * 64 + popcount(~bits & (bits - 1))
-                bits &= bits - 1
-                found += 1
-    return baskets
-
-
-@compiled
-def list_baskets(bitmaps: Bitmaps, singles: Ints) -> tuple[Ints, Items]:
-    """Turn the bitmaps around: the `Ragged` fields that list each basket's g-items."""
-    starts = np.zeros(len(bitmaps) * (bitmaps.shape[2] - LINE) * 64 + 2, np.int64)
-    columns = [baskets_of(bitmaps, item, singles[item]) for item in range(1, len(singles))]
-    for baskets in columns:
-        for basket in baskets:
-            starts[basket + 2] += 1
-    for basket in range(1, len(starts)):
-        starts[basket] += starts[basket - 1]
-    values = np.empty(starts[-1], np.int32)
-    for item, baskets in enumerate(columns):
-        for basket in baskets:
-            values[starts[basket + 1]] = item + 1
-            starts[basket + 1] += 1
-    return starts[:-1], values
-
-
-@compiled
-def count_from_baskets(
-    bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, held: Ragged
-) -> None:
-    """`count_bits` for heads of one g-item in sparse data: tally what the head's baskets hold."""
-    heads, start, stop, items, answer, counts = asked
-    tally = np.empty(len(singles), np.int64)
-    for node in nodes:
-        tally.fill(0)
-        for basket in baskets_of(bitmaps, heads[node, 0], singles[heads[node, 0]]):
-            for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
-                tally[np.uint32(held.values[at])] += 1
-        own, wanted = counts[answer[node] :], items[start[node] : stop[node]]
-        for i in range(len(wanted)):
-            own[i] = tally[np.uint32(wanted[i])]

@@ -73,8 +73,8 @@ def raise_to_best_simpler(
     Those are what a rule's antecedent contains and its consequent does not. Taken ancestors first,
     each extends the choices that hold its parents, and the last choice is the antecedent itself.
 
-    Returns the number of rules done, where to `resume` in the next (or TOO_MANY, if `simpler` is too
-    small for it), and the number of antecedents that are lacking.
+    Returns the number of rules done, where to `resume` in the next (or TOO_MANY, if `simpler` is
+    too small for it), and the number of antecedents that are lacking.
     """
     (closures, codes), (slots, (simpler, lacking_rules, lacking)) = coding, table
     on_left, on_right = np.zeros(len(codes), np.int64), np.zeros(len(codes), np.int64)

@@ -50,17 +50,17 @@ class Threads(ThreadPoolExecutor):
         super().__init__(count, "gmine")
         self.count = count
 
-    def share(self, task: Callable[[slice], object], bounds: Ints, seconds: float) -> None:
+    def share(self, task: Callable[[slice], Result], bounds: Ints, seconds: float) -> list[Result]:
         """Cut rows into slices of equal work, and run the task on all.
 
         Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
         """
         tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), 2 * self.count)
         if tasks < 2 or self.count < 2 or _task.put_off is not None:
-            task(slice(0, len(bounds) - 1))
-            return
+            return [task(slice(0, len(bounds) - 1))]
         cuts = np.searchsorted(bounds, np.arange(1, tasks) * bounds[-1] // tasks).tolist()
-        list(self.map(task, [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]))
+        slices = [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]
+        return list(self.map(task, slices))
 
 
 class Pipeline(Generic[Result]):

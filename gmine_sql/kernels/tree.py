@@ -133,6 +133,31 @@ def likely_ends(
 
 
 @kernel
+def among(
+    start: Ints, split: Ints, stop: Ints, items: Items, partners: Ragged, size: int
+) -> tuple[Items, Ints]:
+    """Each node's items that are among its partners, and their new start, split and stop."""
+    kept_items, marks = (
+        np.empty(len(partners.values), np.int32),
+        np.empty((3, len(start)), np.int64),
+    )
+    position_of, kept, first, last = np.full(size, -1), 0, 0, 0
+    for node in range(len(start)):
+        if start[node] < first or stop[node] > last:  # Siblings share their items.
+            first, last = start[node], stop[node]
+            for at in range(first, last):
+                position_of[items[at]] = at
+        marks[0, node] = kept
+        for side in range(2):
+            low, high = (split[node], stop[node]) if side else (start[node], split[node])
+            for at in range(partners.starts[node], partners.starts[node + 1]):
+                if low <= position_of[partners.values[at]] < high:
+                    kept_items[kept], kept = partners.values[at], kept + 1
+            marks[1 + side, node] = kept
+    return kept_items[:kept], marks
+
+
+@kernel
 def open_items(
     floor: Ints,
     start: Ints,

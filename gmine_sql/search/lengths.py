@@ -1,6 +1,5 @@
 """How `max_length` and `max_consequent` act inside the classification tree."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -53,11 +52,8 @@ class Limits:
         members = self._job.taxonomy.most_specific(nodes.heads[full])
         member, below = self._nearest_below.of_each(members.ravel())
         sizes = np.bincount(member // members.shape[1], minlength=int(full.sum()))
-        bounds = offsets(sizes) + len(nodes.items)
-        start, split, stop = nodes.start.copy(), nodes.split.copy(), nodes.stop.copy()
-        start[full], split[full], stop[full] = bounds[:-1], bounds[1:], bounds[1:]
-        items = np.concatenate([nodes.items, below])
-        return replace(nodes, start=start, split=split, stop=stop, items=items)
+        bounds = offsets(sizes)
+        return nodes.with_items(full, below, bounds[:-1], bounds[1:], bounds[1:])
 
     @cached_property
     def _nearest_below(self) -> Ragged:

@@ -80,6 +80,14 @@ class Nodes:
         """The chosen nodes' heads, each with a range of items added."""
         return joined(self.heads, rows, self.items, start, stop)
 
+    def with_items(self, rows: Ints | Mask, items: Items, *marks: Ints) -> "Nodes":
+        """The same nodes, but the chosen ones with a start, split and stop in other items."""
+        start, split, stop = self.start.copy(), self.split.copy(), self.stop.copy()
+        start[rows], split[rows], stop[rows] = (mark + len(self.items) for mark in marks)
+        return replace(
+            self, start=start, split=split, stop=stop, items=np.append(self.items, items)
+        )
+
     def settle(self, counts: Ints, taxonomy: Taxonomy) -> "Settled":
         """Take the answer to `batch`: keep the items that reach the floor, and sort the tails."""
         items, kept, marks = tree.settle(

@@ -12,6 +12,7 @@ from gmine_sql.kernels.arrays import Floats, Ints, offsets
 from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.search.job import Job, Phdb
 from gmine_sql.search.nodes import Nodes
+from gmine_sql.search.top_down import screened
 
 Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
@@ -24,6 +25,7 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
     """Visit the nodes and all of their descendants, a batch at a time on each thread."""
     threads, waiting_above = job.counting.threads, job.waiting
     frontier, visits = Frontier(job.phdb), Pipeline[list[Nodes]](threads)
+    nodes = [screened(job, each, counter) for each in nodes]
 
     def visit_all(parts: list[Nodes]) -> list[Nodes]:
         return visit(Nodes.concatenate(parts), counter)

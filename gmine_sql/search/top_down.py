@@ -1,15 +1,31 @@
-"""Pruning Technique 2 before counting: a g-item opens once its parents have proved frequent."""
+"""Pruning Technique 2 before counting, for the many items of the nodes near the root."""
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch, Counter
+from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Ints
-from gmine_sql.kernels.tree import open_items
+from gmine_sql.kernels.tree import among, open_items
 from gmine_sql.model.taxonomy import Taxonomy
+from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
 
+LEAST_SCREENED = 256
 
-def count_top_down(nodes: Nodes, taxonomy: Taxonomy, counter: Counter) -> Ints:
+
+def screened(job: Job, nodes: Nodes, counter: TreeCounter) -> Nodes:
+    """The nodes without the items that the counter can rule out in bulk."""
+    long = nodes.batch.sizes.max(initial=0) >= LEAST_SCREENED
+    if not (found := long and counter.screen(nodes.batch, nodes.floor)):
+        return nodes
+    some = nodes[found.rows]
+    items, marks = among(
+        some.start, some.split, some.stop, some.items, found.partners, job.taxonomy.size
+    )
+    job.fired("technique_2", some.tail_size - (marks[2] - marks[1]))
+    return nodes.with_items(found.rows, items, *marks)
+
+
+def count_top_down(nodes: Nodes, taxonomy: Taxonomy, counter: TreeCounter) -> Ints:
     """The answer to the nodes' batch, with 0 for g-items under one that missed the floor.
 
     It takes a batch for each level of the taxonomy. That pays for heads of one g-item, whose items
