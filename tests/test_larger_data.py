@@ -13,7 +13,7 @@ import gmine_sql
 from gmine_sql.count.batch import Batch
 from gmine_sql.count.memory import COUNTS_PER_BATCH, MemoryCounter
 from gmine_sql.kernels.arrays import Ragged
-from gmine_sql.kernels.threads import Threads
+from gmine_sql.kernels.threads import Pipeline, Threads
 
 
 def generated(folder, database=":memory:", taxonomy=True, **shape):
@@ -44,6 +44,18 @@ def test_threads_change_neither_the_results_nor_their_measures(tmp_path):
         for run in (four, again)
     ]
     assert numbered[0].fetchall() == numbered[1].fetchall()
+
+
+def test_work_is_not_shared_with_threads_that_wait_for_the_caller():
+    lock, caller = threading.Lock(), threading.current_thread()
+    with Threads(2) as threads:
+        pipeline = Pipeline(threads)
+        with lock:
+            for _ in range(2):
+                pipeline.start(lambda: lock.acquire(timeout=10) and lock.release(), aside=True)
+            assert threads.share(lambda _: threading.current_thread(), np.arange(9), 1) == [caller]
+        pipeline.finish(), pipeline.finish()
+        assert caller not in threads.share(lambda _: threading.current_thread(), np.arange(9), 1)
 
 
 def test_threads_bounds_the_workers(tmp_path):

@@ -66,7 +66,8 @@ class Counting:
 
     @property
     def capacity(self) -> int:
-        affordable = max(self._means.memory_budget // BYTES_PER_WAITING_COUNT, 1 << 14)
+        walkers = self.threads.count if self.concurrent else 1
+        affordable = max(self._means.memory_budget // (BYTES_PER_WAITING_COUNT * walkers), 1 << 14)
         return min(self._whole.capacity, affordable)
 
     @property

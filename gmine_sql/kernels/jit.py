@@ -7,7 +7,9 @@ process first spends about that long without it, and a small job never waits for
 import functools
 import threading
 import time
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -66,12 +68,20 @@ def compiled(function: Function) -> Function:
 
 
 @functools.cache
+def _edition() -> str:
+    """Names the cached code. Numba alone would miss a change to a helper in another file."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"
+
+
+@functools.cache
 def _compile(function: Callable[..., Any]) -> Any:
     import numba
 
     with _lock:
         while _helpers:
             numba.extending.register_jitable(forceinline=True)(_helpers.pop())
+    function.__qualname__ += _edition()
     try:
         return numba.njit(function, nogil=True, cache=True, error_model="numpy")
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.

@@ -49,14 +49,17 @@ class Threads(ThreadPoolExecutor):
     def __init__(self, count: int) -> None:
         super().__init__(count, "gmine")
         self.count = count
+        self.in_pipelines = 0
+        """Tasks that were started on these threads, and are not finished yet."""
 
     def share(self, task: Callable[[slice], Result], bounds: Ints, seconds: float) -> list[Result]:
         """Cut rows into slices of equal work, and run the task on all.
 
         Row i has `bounds[i + 1] - bounds[i]` units of work, and a unit takes about `seconds`.
+        Beside a pipeline's tasks the caller works alone: they may be waiting for its lock.
         """
         tasks = min(int(bounds[-1] * seconds / LEAST_SECONDS), 2 * self.count)
-        if tasks < 2 or self.count < 2 or _task.put_off is not None:
+        if tasks < 2 or self.count < 2 or self.in_pipelines:
             return [task(slice(0, len(bounds) - 1))]
         cuts = np.searchsorted(bounds, np.arange(1, tasks) * bounds[-1] // tasks).tolist()
         slices = [slice(*two) for two in pairwise(sorted({0, *cuts, len(bounds) - 1}))]
@@ -68,7 +71,7 @@ class Pipeline(Generic[Result]):
 
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
-        self._started: deque[Future[tuple[Result, Calls]]] = deque()
+        self._started: deque[Future[tuple[Result, Calls]] | tuple[Result, Calls]] = deque()
         self._room = TASKS_PER_THREAD * threads.count
 
     def __len__(self) -> int:
@@ -82,15 +85,18 @@ class Pipeline(Generic[Result]):
         """Run a task on another thread, or else here and now, and then no other beside it."""
         if aside and self._threads.count > 1:
             self._room = TASKS_PER_THREAD * self._threads.count
+            self._threads.in_pipelines += 1
             self._started.append(self._threads.submit(_putting_off, task))
         else:
             self._room = 1
-            self._started.append(Future())
-            self._started[-1].set_result((task(), []))
+            self._started.append((task(), []))
 
     def finish(self) -> Result:
         """Wait for the oldest task, and make the calls that it put off."""
-        result, calls = self._started.popleft().result()
+        if isinstance(oldest := self._started.popleft(), Future):
+            oldest = oldest.result()
+            self._threads.in_pipelines -= 1
+        result, calls = oldest
         while calls:
             calls.pop(0)()
         return result
