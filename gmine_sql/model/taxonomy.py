@@ -44,11 +44,6 @@ class Taxonomy:
         below[self.ancestors.keys()[chosen[self.ancestors.values]]] = True
         return below
 
-    def at_or_above(self, chosen: Mask) -> Mask:
-        above = chosen.copy()
-        above[self.ancestors.values[chosen[self.ancestors.keys()]]] = True
-        return above
-
     def most_general(self, chosen: Mask) -> Items:
         """The chosen g-items that have no chosen ancestor."""
         top = chosen.copy()
