@@ -4,14 +4,6 @@
 SELECT nextval({sequence})
 
 -- name: add_items
-INSERT INTO {g}.run_items
-SELECT {run}, item_no, item, item, count, allowed, parent_nos, ancestor_nos
-FROM {found} JOIN {g}.item_names USING (item_id)
-
--- name: has_labels
-SELECT count(label) > 0 FROM (SELECT label FROM {g}.taxonomy_labels UNION ALL SELECT label FROM {g}.sold_items)
-
--- name: add_labelled_items
 -- A label stands for its g-item only where no other g-item goes by it.
 INSERT INTO {g}.run_items
 WITH labels AS (

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets, spread
+from gmine_sql.kernels.sets import rarest_members
 from gmine_sql.model.sets import packed
 
 COUNTS_PER_NODE = 4
@@ -51,7 +52,7 @@ class Batch:
 
     def rarest(self, item_counts: Ints) -> Items:
         """Of each head, the member with the fewest baskets."""
-        return np.asarray(self.heads[np.arange(len(self)), item_counts[self.heads].argmin(axis=1)])
+        return rarest_members(self.heads, item_counts)
 
     def nodes(self, rows: slice | Ints | Mask) -> "Batch":
         return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)

@@ -45,10 +45,10 @@ class MemoryCounter:
         self._counted_share = OPEN_SHARE if len(parents.values) else 1
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
-        self._baskets = _fill(self._bitmaps, slabs, lifts, threads)
+        held = _fill(self._bitmaps, slabs, lifts, threads)
         counts = threads.map(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
         self._singles: Ints = sum(counts, np.zeros(shape[1], np.int64))
-        self._singles[0] = self._baskets
+        self._singles[0] = held
         self._shelf = self._new_shelf()
 
     def count(self, batch: Batch) -> Ints:
@@ -56,13 +56,14 @@ class MemoryCounter:
         asked = kernels.Asked(
             batch.heads, batch.start, batch.stop, batch.items, batch.answer, counts
         )
+        rarest = batch.rarest(self._singles)
         if self._shelf.full:
             self._shelf = self._new_shelf()
 
         def count_nodes(rows: slice) -> None:
             nodes = np.arange(rows.start, rows.stop)
             with self._shelf.use() as packs:
-                count_filtered(self._bitmaps, self._singles, asked, nodes, packs)
+                count_filtered(self._bitmaps, self._singles, asked, nodes, rarest, packs)
 
         self._threads.share(count_nodes, asked.answer, (self._words + 64) * SECONDS_PER_WORD)
         return counts

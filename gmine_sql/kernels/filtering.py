@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Ints, Items, Sets
+from gmine_sql.kernels.arrays import Ints, Items
 from gmine_sql.kernels.bitmaps import Asked, Bitmaps, count_bits
 from gmine_sql.kernels.intrinsics import LINE
 from gmine_sql.kernels.jit import compiled, helper
@@ -31,17 +31,6 @@ class Packs(NamedTuple):
     """By member: where its pack starts, or -1."""
     room: Ints
     """The range of `words` that new packs may fill. It is left reversed if it was too small."""
-
-
-@helper
-def rarest_members(heads: Sets, nodes: Ints, singles: Ints) -> Ints:
-    rarest = np.empty(len(nodes), np.int64)
-    for i, node in enumerate(nodes):
-        least = np.iinfo(np.int64).max
-        for column in range(heads.shape[1]):
-            least = min(least, singles[heads[node, column]] << 24 | column)
-        rarest[i] = heads[node, least & 0xFFFFFF]
-    return rarest
 
 
 @helper
@@ -85,16 +74,16 @@ def add_pack(bitmaps: Bitmaps, member: int, items: Items, packs: Packs) -> bool:
 
 @compiled
 def count_filtered(
-    bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, packs: Packs
+    bitmaps: Bitmaps, singles: Ints, asked: Asked, nodes: Ints, rarest: Items, packs: Packs
 ) -> None:
     """`count_bits`, but on a pack wherever there is one, or making one saves time."""
     (words, places, _), all_words = packs, len(bitmaps) * (bitmaps.shape[2] - LINE)
     row_of, used = np.full(len(singles), -1, np.int32), np.empty(len(singles), np.int32)
-    rarest, plain = rarest_members(asked.heads, nodes, singles), np.empty(len(nodes), np.int64)
+    plain = np.empty(len(nodes), np.int64)
     row_of[0] = left = last = 0
     while last < len(nodes):
-        first, member = last, rarest[last]
-        while last < len(nodes) and rarest[last] == member:
+        first, member = last, rarest[nodes[last]]
+        while last < len(nodes) and rarest[nodes[last]] == member:
             last += 1
         run, held = nodes[first:last], 0 if places[member] < 0 else words[places[member]]
         work = asked.answer[run[-1] + 1] - asked.answer[run[0]] + 2 * len(run)

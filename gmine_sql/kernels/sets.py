@@ -102,6 +102,18 @@ def joined(sets: Sets, rows: Ints, items: Items, start: Ints, stop: Ints) -> Set
 
 
 @kernel
+def rarest_members(sets: Sets, item_counts: Ints) -> Items:
+    """Each row's first member with the least count. Column and count share a word, for speed."""
+    rarest = np.empty(len(sets), np.int32)
+    for row in range(len(sets)):
+        least = np.iinfo(np.int64).max
+        for column in range(sets.shape[1]):
+            least = min(least, item_counts[sets[row, column]] << 24 | column)
+        rarest[row] = sets[row, least & 0xFFFFFF]
+    return rarest
+
+
+@kernel
 def paste(part: Sets, whole: Sets, top: int, left: int) -> None:
     """Copy a block. NumPy's own assignment is several times slower on such short rows."""
     for row in range(len(part)):

@@ -93,6 +93,6 @@ def _spellings(session: Session, spelled: ArrowTable, name: str) -> str:
 
 def _dictionary(session: Session, spelled: ArrowTable, ids: str) -> ArrowTable:
     """Spark's own values of `raw`, untouched by DuckDB, each with its id from the query `ids`."""
-    found = session.execute(session.sql("spark_store.known", ids=ids)).fetchnumpy()
-    known = spelled.select(["raw"]).take(np.asarray(found["raw"]))
+    found = session.arrays(session.sql("spark_store.known", ids=ids))
+    known = spelled.select(["raw"]).take(found["raw"])
     return known.append_column("item_id", [np.asarray(found["item_id"], np.int32)])

@@ -52,8 +52,7 @@ class RunWriter:
             "parent_nos": numbers(survey.taxonomy.parents),
             "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
-        labelled = self._session.value("results.has_labels")
-        self._insert("results.add_labelled_items" if labelled else "results.add_items", found)
+        self._insert("results.add_items", found)
 
     def add_segment(self, baskets: str) -> None:
         self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)
