@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import duckdb
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
-from gmine_sql.store.arrow import ArrowStream
+from gmine_sql.store.segment import segment_table
 from gmine_sql.store.session import Session
 
 BYTES_PER_ROW = 32
@@ -28,7 +27,7 @@ class DuckDbEngine:
         self._session = session
         self._baskets = f"{session.qualified}.basket_rows"
         if where is not None:
-            segment = _segment(session, where)
+            segment = segment_table(session, where)
             self._baskets = f"(SELECT * FROM {self._baskets} SEMI JOIN {segment} USING (basket_no))"
         (found,) = session.rows("catalog.basket_range", baskets=self._baskets)
         self.baskets, self._first, self._last, self._rows_per_basket = found
@@ -58,26 +57,3 @@ class DuckDbEngine:
 
     def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
         return self._session.batches(query)
-
-
-def _segment(session: Session, where: str) -> str:
-    """A table of the numbers of the baskets that meet a condition on their kept columns."""
-    attributes = session.connection.sql(session.sql("catalog.attributes"))
-    kept = attributes.columns[1:]
-    try:
-        condition = duckdb.SQLExpression(where)  # One expression, and so no second statement.
-        name = session.scratch_name("attributes")
-        session.rehearse(
-            session.sql("catalog.segment", attributes=name, condition=condition),
-            {"attributes": ArrowStream(attributes)},
-        )
-        source = f"({session.sql('catalog.attributes')})"
-        return session.scratch(
-            "segment", session.sql("catalog.segment", attributes=source, condition=condition)
-        )
-    except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        columns = (
-            f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
-        )
-        cause = str(error).split("\n")[0]
-        raise OptionError(f"where={where!r} cannot be evaluated. {columns} {cause}") from error
