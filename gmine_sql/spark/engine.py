@@ -27,6 +27,7 @@ WORDS_PER_TASK = 1 << 30
 class SparkEngine:
     dialect = "spark"
     is_local = False
+    lays_out_by_slab = False
     words_per_block = 16
     scans_per_query = 1
     seconds_per_query = 0.5
@@ -34,6 +35,8 @@ class SparkEngine:
     def __init__(self, space: Workspace, load: Load, where: str | None) -> None:
         self._space, self._load = space, load
         self._buckets = -(-load.baskets // BASKETS_PER_BUCKET)
+        self.first_basket, self.last_basket = 0, (self._buckets << 32) - 1
+        self.items_per_basket = load.pairs / load.baskets
         cores = space.query("cores").collect()[0][0]
         self._partitions = cores * -(-load.baskets // (cores * BASKETS_PER_PARTITION))
         self.words_per_batch = self._partitions * WORDS_PER_TASK
