@@ -61,7 +61,7 @@ SELECT item, meant, count(*) OVER () FROM {respelled} ORDER BY len(meant) DESC, 
 UPDATE {spellings} AS names SET item = meant[1] FROM {respelled} AS respelled WHERE names.item = respelled.item
 
 -- name: add_names
-INSERT INTO {g}.item_names
+INSERT INTO {g}.item_names (item_id, item)
 SELECT {first} - 1 + row_number() OVER (), item
 FROM (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
 
@@ -81,11 +81,11 @@ MERGE INTO {g}.sold_items AS sold
 USING ({change}) AS change ON sold.item_id = change.item_id
 WHEN MATCHED AND sold.baskets + change.baskets = 0 THEN DELETE
 WHEN MATCHED THEN UPDATE SET baskets = sold.baskets + change.baskets
-WHEN NOT MATCHED THEN INSERT VALUES (change.item_id, change.baskets, NULL)
+WHEN NOT MATCHED THEN INSERT (item_id, baskets) VALUES (change.item_id, change.baskets)
 
 -- name: first_counts
-INSERT INTO {g}.sold_items
-SELECT item_id, sum(keyed_rows), NULL FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id
+INSERT INTO {g}.sold_items (item_id, baskets)
+SELECT item_id, sum(keyed_rows) FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id
 
 -- name: count_lists
 SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id

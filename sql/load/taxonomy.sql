@@ -105,10 +105,10 @@ DELETE FROM {g}.category_closure;
 DELETE FROM {g}.taxonomy_labels
 
 -- name: add_edges
-INSERT INTO {g}.taxonomy_edges FROM {edges}
+INSERT INTO {g}.taxonomy_edges (child_id, parent_id) FROM {edges}
 
 -- name: add_closure
-INSERT INTO {g}.category_closure
+INSERT INTO {g}.category_closure (category_id, ancestor_id, distance, longest)
 SELECT category_id, ancestor_id, min(distance), max(distance) FROM {paths} GROUP BY ALL
 
 -- name: add_labels

@@ -29,7 +29,7 @@ SELECT rowid, len(item_ids), item_ids FROM {grouped}
 )
 
 -- name: add_baskets
-INSERT INTO {g}.basket_rows
+INSERT INTO {g}.basket_rows (basket_no, load_name, basket, item_ids)
 SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM {baskets}
 
 -- name: next_basket_no
