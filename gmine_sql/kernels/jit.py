@@ -9,6 +9,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -78,11 +79,13 @@ def _edition() -> str:
 def _compile(function: Callable[..., Any]) -> Any:
     import numba
 
+    from gmine_sql.kernels.cache import ForgivingCache
+
     with _lock:
         while _helpers:
             numba.extending.register_jitable(forceinline=True)(_helpers.pop())
     function.__qualname__ += _edition()
-    try:
-        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(function, nogil=True, error_model="numpy")
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
+        dispatcher._cache = ForgivingCache(function)  # As `cache=True` does with Numba's own.
+    return dispatcher
