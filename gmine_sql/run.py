@@ -20,6 +20,8 @@ from gmine_sql.present.findings import rules_in_order, top_rule_ids
 from gmine_sql.present.recommend import recommend
 from gmine_sql.present.report import MAX_RULES, write_report
 from gmine_sql.present.summary import Summary, summarise
+from gmine_sql.present.terminal import printable
+from gmine_sql.store.schema import ensure_schema
 from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import Itemset, StoredRun, need_rules
 
@@ -130,7 +132,7 @@ class Run:
             return write_report(session, self.info, path, positive("max_rules", max_rules))
 
     def __repr__(self) -> str:
-        return f"<{wording.title(self.info)}: {wording.answer(self.info)}>"
+        return printable(f"<{wording.title(self.info)}: {wording.answer(self.info)}>")
 
     def __str__(self) -> str:
         try:
@@ -158,7 +160,8 @@ class Run:
     @contextmanager
     def _reading(self) -> Iterator[Session]:
         with self._session.operation(write=False):
-            if self.find(self._session, self.id) is None:
+            ensure_schema(self._session)  # The caller may have rolled a migration back.
+            if not self._session.value("results.has_run", {"run": self.id}):
                 raise DatabaseError(f"Run {self.id} has been dropped or replaced.")
             yield self._session
 

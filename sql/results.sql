@@ -5,7 +5,7 @@ SELECT nextval({sequence})
 
 -- name: add_items
 -- A label stands for its g-item only where no other g-item goes by it.
-INSERT INTO {g}.run_items
+INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
 WITH labels AS (
     SELECT item_id, label FROM {g}.taxonomy_labels WHERE label IS NOT NULL
     UNION ALL
@@ -24,27 +24,30 @@ JOIN {g}.item_names USING (item_id)
 LEFT JOIN unique_labels USING (item_id)
 
 -- name: add_segment
-INSERT INTO {g}.run_baskets SELECT {run}, basket_no FROM {baskets}
+INSERT INTO {g}.run_baskets (run_id, basket_no) SELECT {run}, basket_no FROM {baskets}
 
 -- name: add_itemsets
-INSERT INTO {g}.itemset_rows
+INSERT INTO {g}.itemset_rows (run_id, itemset_id, candidate_id, item_nos, count, witness_no)
 SELECT {run}, nullif(itemset_id, 0), nullif(candidate_id, 0), item_nos, count, nullif(witness_no, 0)
 FROM {found}
 
 -- name: add_rules
-INSERT INTO {g}.rule_rows
+INSERT INTO {g}.rule_rows (
+    run_id, rule_id, antecedent_nos, consequent_nos, count, antecedent_count, consequent_count,
+    shared_count, improvement, interest, focus_no, focus_lift
+)
 SELECT
     {run}, rule_id, antecedent_nos, consequent_nos, count, antecedent_count, consequent_count,
     shared_count, nullif(improvement, 'nan'), nullif(interest, 'nan'), focus_no, focus_lift
 FROM {found}
 
 -- name: add_batches
-INSERT INTO {g}.batches
+INSERT INTO {g}.batches (run_id, batch_id, counted_in, nodes, counts, seconds, sql)
 SELECT {run}, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]
 FROM {found}
 
 -- name: add_run
-INSERT INTO {g}.run_rows ({columns}) VALUES ({values}) RETURNING *
+INSERT INTO {g}.run_rows ({columns}) VALUES ({values})
 
 -- name: drop_run
 DELETE FROM {g}.run_rows WHERE run_id = {run};
@@ -52,13 +55,20 @@ DELETE FROM {g}.run_items WHERE run_id = {run};
 DELETE FROM {g}.run_baskets WHERE run_id = {run};
 DELETE FROM {g}.itemset_rows WHERE run_id = {run};
 DELETE FROM {g}.rule_rows WHERE run_id = {run};
+DELETE FROM {g}.finding_rows WHERE run_id = {run};
 DELETE FROM {g}.batches WHERE run_id = {run};
 
 -- name: runs
 FROM {g}.runs ORDER BY run_id
 
 -- name: run
-FROM {g}.run_rows WHERE {condition} ORDER BY run_id DESC LIMIT 1
+FROM {g}.detailed_run_rows WHERE {condition} ORDER BY run_id DESC LIMIT 1
+
+-- name: run_by_id
+FROM {g}.detailed_run_rows WHERE run_id = $run
+
+-- name: has_run
+SELECT count(*) FROM {g}.run_rows WHERE run_id = $run
 
 -- name: of_run
 FROM {g}.{table} WHERE run_id = {run}

@@ -1,18 +1,37 @@
 -- The stored format. Public names are documented in docs/tables.md.
+--
+-- To add a table or a column, write it here, a column at the end of its table. Files that lack it
+-- gain it when they are next opened, with NULL in every row. Write no comma within a column's type.
 
 -- name: tables
-CREATE SCHEMA IF NOT EXISTS {g};
-
--- One row. `data_version` rises whenever the baskets or the taxonomy change.
-CREATE TABLE {g}.gmine_dataset AS
-SELECT {format} AS format_version, 0::BIGINT AS data_version, 0::BIGINT AS baskets, 'duckdb' AS held_in;
+-- One row. `data_version` rises whenever the baskets or the taxonomy change. `digest` stands for the
+-- text that last defined the tables and views, and `objects` lists their names.
+CREATE TABLE {g}.gmine_dataset (
+    format_version INTEGER,
+    data_version BIGINT,
+    baskets BIGINT,
+    held_in VARCHAR,
+    digest VARCHAR,
+    objects VARCHAR[],
+    value_column VARCHAR,
+    customer_column VARCHAR
+);
 
 -- Sold items and categories share one numbering.
 CREATE TABLE {g}.item_names (item_id INTEGER, item VARCHAR);
-CREATE TABLE {g}.sold_items (item_id INTEGER, baskets BIGINT, label VARCHAR);
+
+-- `attribute` is the column's name for an item of the form `column=value`.
+CREATE TABLE {g}.sold_items (item_id INTEGER, baskets BIGINT, label VARCHAR, attribute VARCHAR);
 
 -- A row for each basket, with each item once. `load_name` is NULL where the source had keys.
-CREATE TABLE {g}.basket_rows (basket_no BIGINT, load_name VARCHAR, basket VARCHAR, item_ids INTEGER[]);
+-- `item_values` is aligned with `item_ids`, or NULL where no values were loaded.
+CREATE TABLE {g}.basket_rows (
+    basket_no BIGINT,
+    load_name VARCHAR,
+    basket VARCHAR,
+    item_ids INTEGER[],
+    item_values DOUBLE[]
+);
 
 -- Gains a column for each name in `keep`.
 CREATE TABLE {g}.basket_attributes (basket_no BIGINT);
@@ -24,8 +43,7 @@ CREATE TABLE {g}.taxonomy_labels (item_id INTEGER, label VARCHAR, level_name VAR
 -- The closure of the nodes that have children, by the shortest and the longest path.
 CREATE TABLE {g}.category_closure (category_id INTEGER, ancestor_id INTEGER, distance INTEGER, longest INTEGER);
 
-CREATE SEQUENCE {g}.run_ids;
-
+-- The last three columns are JSON objects. `details` has the run's options, totals and counters.
 CREATE TABLE {g}.run_rows (
     run_id BIGINT,
     run_name VARCHAR UNIQUE,
@@ -34,39 +52,9 @@ CREATE TABLE {g}.run_rows (
     data_version BIGINT,
     baskets BIGINT,
     min_count BIGINT,
-    min_support DOUBLE,
-    top_k BIGINT,
-    min_confidence DOUBLE,
-    itemsets VARCHAR,
-    rules VARCHAR,
-    algorithm VARCHAR,
-    counting VARCHAR,
-    batch_size BIGINT,
-    sigma DOUBLE,
-    memory_budget BIGINT,
-    threads INTEGER,
-    max_patterns BIGINT,
-    max_length INTEGER,
-    max_consequent INTEGER,
-    "exclude" VARCHAR[],
-    containing VARCHAR[],
-    antecedent VARCHAR[],
-    consequent VARCHAR[],
-    levels VARCHAR[],
-    "where" VARCHAR,
-    itemset_count BIGINT,
-    rule_count BIGINT,
-    false_positives BIGINT,
-    technique_1 BIGINT,
-    technique_2 BIGINT,
-    technique_3 BIGINT,
-    covered_subtrees BIGINT,
-    maxconf_pruning BIGINT,
-    minconf_pruning BIGINT,
-    implication_pruning BIGINT,
-    prutax_subsets BIGINT,
-    prutax_redundant BIGINT,
-    prutax_parents BIGINT
+    details VARCHAR,
+    plan VARCHAR,
+    search_for_findings VARCHAR
 );
 
 -- A run's own frequent g-items, numbered from 1 in the order of their names.
@@ -109,6 +97,25 @@ CREATE TABLE {g}.rule_rows (
     focus_lift DOUBLE
 );
 
+-- A run's findings. `rule_id` is set where the same rule is also in `rule_rows`.
+CREATE TABLE {g}.finding_rows (
+    run_id BIGINT,
+    rank BIGINT,
+    antecedent_nos INTEGER[],
+    consequent_no INTEGER,
+    count BIGINT,
+    antecedent_count BIGINT,
+    consequent_count BIGINT,
+    shared_count BIGINT,
+    improvement DOUBLE,
+    interest DOUBLE,
+    expected_count DOUBLE,
+    q_value DOUBLE,
+    customers BIGINT,
+    excess_value DOUBLE,
+    rule_id BIGINT
+);
+
 CREATE TABLE {g}.batches (
     run_id BIGINT,
     batch_id BIGINT,
@@ -119,12 +126,18 @@ CREATE TABLE {g}.batches (
     sql VARCHAR
 );
 
+-- name: create
+CREATE SCHEMA IF NOT EXISTS {g};
+CREATE SEQUENCE {g}.run_ids;
+{tables}
+INSERT INTO {g}.gmine_dataset (format_version, data_version, baskets, held_in, digest, objects)
+VALUES ({format}, 0, 0, 'duckdb', {digest}, string_split({objects}, ' '))
+
 -- name: objects
 SELECT lower(table_name) FROM duckdb_tables() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
 UNION ALL
 SELECT lower(view_name) FROM duckdb_views() WHERE database_name = $catalog AND lower(schema_name) = lower($schema) AND NOT internal
-
--- name: routines
+UNION ALL
 SELECT lower(sequence_name) FROM duckdb_sequences() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
 UNION ALL
 SELECT lower(function_name) FROM duckdb_functions() WHERE database_name = $catalog AND lower(schema_name) = lower($schema) AND NOT internal
@@ -132,8 +145,14 @@ SELECT lower(function_name) FROM duckdb_functions() WHERE database_name = $catal
 -- name: has_schema
 SELECT count(*) FROM duckdb_schemas() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
 
--- name: format_version
-SELECT format_version FROM {g}.gmine_dataset
+-- name: has_dataset
+SELECT count(*) FROM duckdb_tables()
+WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
+    AND table_name = 'gmine_dataset' AND contains(sql, 'format_version')
+
+-- name: state
+-- Every column, since which there are depends on the format.
+FROM {g}.gmine_dataset
 
 -- name: dataset
 SELECT data_version, baskets, held_in FROM {g}.gmine_dataset

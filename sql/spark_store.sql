@@ -11,8 +11,8 @@ SELECT raw, item_id FROM ({ids}) WHERE item_id IS NOT NULL
 
 -- name: add_sold
 -- An item's rows are an upper bound on its baskets, which is all that a run needs.
-INSERT INTO {g}.sold_items
-SELECT item_id, least(sum(keyed_rows), {baskets}), NULL
+INSERT INTO {g}.sold_items (item_id, baskets)
+SELECT item_id, least(sum(keyed_rows), {baskets})
 FROM {spellings} JOIN ({ids}) USING (raw)
 WHERE item_id IS NOT NULL AND keyed_rows > 0
 GROUP BY item_id

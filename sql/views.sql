@@ -1,29 +1,33 @@
 -- Views name their tables without a schema, so they survive a renamed or attached file. They never
 -- name a public view such as `runs`, which a user's temporary table of that name would hide.
+--
+-- Every division has a DOUBLE on one side, so that `integer_division` cannot change it.
+-- A file's views are renewed whenever this text changes.
 
 -- name: data
 -- Each item with itself and its ancestors, by id. In a DAG a pair may appear more than once.
-CREATE VIEW {g}.lineage {lazily} AS
+CREATE OR REPLACE VIEW {g}.lineage {lazily} AS
 SELECT item_id, item_id AS ancestor_id, 0 AS distance, 0 AS longest FROM item_names
 UNION ALL
 SELECT child_id, ancestor_id, distance + 1, longest + 1
 FROM taxonomy_edges JOIN category_closure ON category_id = parent_id;
 
-CREATE VIEW {g}.closure {lazily} AS
+CREATE OR REPLACE VIEW {g}.closure {lazily} AS
 SELECT below.item, above.item AS ancestor, min(distance) AS distance
 FROM lineage
 JOIN item_names AS below USING (item_id)
 JOIN item_names AS above ON above.item_id = ancestor_id
 GROUP BY below.item, above.item;
 
-CREATE VIEW {g}.items {lazily} AS
-SELECT item, coalesce(taxonomy_labels.label, sold_items.label, item) AS label, level, level_name, item_id
+CREATE OR REPLACE VIEW {g}.items {lazily} AS
+SELECT item, coalesce(taxonomy_labels.label, sold_items.label, item) AS label, level,
+    coalesce(attribute, level_name) AS level_name, item_id
 FROM item_names
 JOIN (SELECT item_id, max(longest) AS level FROM lineage GROUP BY item_id) USING (item_id)
 LEFT JOIN taxonomy_labels USING (item_id)
 LEFT JOIN sold_items USING (item_id);
 
-CREATE VIEW {g}.transactions {lazily} AS
+CREATE OR REPLACE VIEW {g}.transactions {lazily} AS
 SELECT basket, item, basket_no
 FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id FROM basket_rows)
 JOIN item_names USING (item_id);
@@ -31,7 +35,7 @@ JOIN item_names USING (item_id);
 -- name: results
 -- All runs' item names as one list, and how many precede each run's. Joined as a single row, it
 -- turns numbers into names without regrouping the patterns.
-CREATE VIEW {g}.run_names {lazily} AS
+CREATE OR REPLACE VIEW {g}.run_names {lazily} AS
 SELECT flatten(list(names ORDER BY run_id ASC)) AS names, map(list(run_id ORDER BY run_id ASC), list(skip ORDER BY run_id ASC)) AS skips
 FROM (
     SELECT run_id, list(item ORDER BY item_no ASC) AS names, (sum(count(*)) OVER (ORDER BY run_id ASC) - count(*))::INTEGER AS skip
@@ -39,21 +43,29 @@ FROM (
     GROUP BY run_id
 );
 
-CREATE VIEW {g}.named_itemset_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.named_itemset_rows {lazily} AS
 SELECT * EXCLUDE (names, skip), list_transform(item_nos, lambda no: names[skip + no]) AS items
 FROM (SELECT itemset_rows.*, names, skips[run_id] AS skip FROM itemset_rows, run_names);
 
-CREATE VIEW {g}.runs {lazily} AS FROM run_rows;
+-- `store/run_details.py` lists the keys of `details` that become columns.
+CREATE OR REPLACE VIEW {g}.detailed_run_rows {lazily} AS
+SELECT
+    run_id, run_name, started_at, seconds, data_version, baskets, min_count,
+    unnest(json_transform(details, {detail_types})),
+    plan, search_for_findings
+FROM run_rows;
 
-CREATE VIEW {g}.measured_itemset_rows {lazily} AS
-SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count / baskets AS support
+CREATE OR REPLACE VIEW {g}.runs {lazily} AS FROM detailed_run_rows;
+
+CREATE OR REPLACE VIEW {g}.measured_itemset_rows {lazily} AS
+SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count::DOUBLE / baskets AS support
 FROM named_itemset_rows JOIN run_rows USING (run_id)
 WHERE itemset_id IS NOT NULL;
 
-CREATE VIEW {g}.candidates {lazily} AS
+CREATE OR REPLACE VIEW {g}.candidates {lazily} AS
 SELECT run_id, candidate_id, items, count FROM named_itemset_rows WHERE candidate_id IS NOT NULL;
 
-CREATE VIEW {g}.false_positive_checks {lazily} AS
+CREATE OR REPLACE VIEW {g}.false_positive_checks {lazily} AS
 SELECT
     found.run_id,
     candidate_id,
@@ -67,7 +79,7 @@ WHERE candidate_id IS NOT NULL;
 
 -- The upper tail of the chi-square distribution with one degree of freedom, erfc(sqrt(x / 2)), by a
 -- polynomial fit with a relative error below 1e-9.
-CREATE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
+CREATE OR REPLACE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
     [
         -0.000008121254, 0.000020723071, 0.000041795893, -0.000154633790, -0.000071197308,
         0.000657953847, -0.000156134276, -0.002339277724, 0.001761339366, 0.008823558178,
@@ -76,65 +88,28 @@ CREATE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
     lambda total, next: total * (2 / (1 + sqrt(x / 8)) - 1) + next
 ) - x / 2) / (1 + sqrt(x / 8)));
 
-CREATE VIEW {g}.measured_rule_rows {lazily} AS
-WITH named AS (
-    SELECT
-        * EXCLUDE (names, skip),
-        list_transform(antecedent_nos, lambda no: names[skip + no]) AS antecedent,
-        list_transform(consequent_nos, lambda no: names[skip + no]) AS consequent,
-        names[skip + focus_no] AS focus
-    FROM (SELECT rule_rows.*, names, skips[run_id] AS skip FROM rule_rows, run_names)
-),
-shares AS (
-    SELECT
-        named.*,
-        baskets,
-        count / baskets AS support,
-        count / antecedent_count AS confidence,
-        antecedent_count / baskets AS antecedent_support,
-        consequent_count / baskets AS consequent_support,
-        (count::DOUBLE * baskets - antecedent_count::DOUBLE * consequent_count) / baskets / baskets AS leverage,
-        antecedent_support * (1 - antecedent_support) * consequent_support * (1 - consequent_support) AS variance,
-        CASE WHEN variance > 0 THEN baskets * leverage * leverage / variance ELSE 0 END AS chi_square
-    FROM named JOIN run_rows USING (run_id)
-)
-SELECT
-    run_id,
-    rule_id,
-    antecedent,
-    consequent,
-    count,
-    antecedent_count,
-    support,
-    confidence,
-    confidence / consequent_support AS lift,
-    confidence / (consequent_count / shared_count) AS adjusted_lift,
-    improvement,
-    interest,
-    focus,
-    focus_lift,
-    consequent_count,
-    antecedent_support,
-    consequent_support,
-    leverage,
-    CASE WHEN confidence < 1 THEN (1 - consequent_support) / (1 - confidence) ELSE 'inf'::DOUBLE END AS conviction,
-    count / (antecedent_count + consequent_count - count) AS jaccard,
-    (confidence + count / consequent_count) / 2 AS kulczynski,
-    coalesce((confidence - consequent_support) / nullif(1 - consequent_support, 0), 0) AS certainty,
-    coalesce(leverage / nullif(greatest(
-        support * (1 - antecedent_support), antecedent_support * (consequent_support - support)
-    ), 0), 0) AS zhangs_metric,
-    chi_square,
-    chi_square_p(chi_square) AS p_value
-FROM shares;
+CREATE OR REPLACE VIEW {g}.measured_rule_rows {lazily} AS
+{measured_rules};
 
-CREATE VIEW {g}.itemsets {lazily} AS FROM measured_itemset_rows;
-CREATE VIEW {g}.rules {lazily} AS FROM measured_rule_rows;
-CREATE VIEW {g}.latest_itemsets {lazily} AS FROM measured_itemset_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
-CREATE VIEW {g}.latest_rules {lazily} AS FROM measured_rule_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE OR REPLACE VIEW {g}.measured_finding_rows {lazily} AS
+{measured_findings};
+
+CREATE OR REPLACE VIEW {g}.itemsets {lazily} AS FROM measured_itemset_rows;
+CREATE OR REPLACE VIEW {g}.rules {lazily} AS FROM measured_rule_rows;
+CREATE OR REPLACE VIEW {g}.latest_itemsets {lazily} AS FROM measured_itemset_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE OR REPLACE VIEW {g}.latest_rules {lazily} AS FROM measured_rule_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+
+CREATE OR REPLACE VIEW {g}.named_finding_rows {lazily} AS
+SELECT
+    run_id, rank, antecedent, consequent, count, antecedent_count, confidence, expected_count,
+    stratified_lift, q_value, customers, excess_value
+FROM measured_finding_rows;
+
+CREATE OR REPLACE VIEW {g}.findings {lazily} AS FROM named_finding_rows;
+CREATE OR REPLACE VIEW {g}.latest_findings {lazily} AS FROM named_finding_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
 
 -- A row for each g-item of a rule and each category that it is under, itself included.
-CREATE VIEW {g}.rule_items {lazily} AS
+CREATE OR REPLACE VIEW {g}.rule_items {lazily} AS
 SELECT members.run_id, rule_id, side, below.item, above.item AS under, above.label AS under_label
 FROM (
     SELECT run_id, rule_id, 'antecedent' AS side, unnest(antecedent_nos) AS item_no FROM rule_rows
@@ -146,12 +121,12 @@ JOIN (SELECT run_id, item_no, item, unnest(ancestor_nos || [item_no]) AS above_n
 JOIN run_items AS above ON above.run_id = members.run_id AND above.item_no = above_no;
 
 -- The baskets that support a rule. Ask it for one run and a few rules.
-CREATE VIEW {g}.rule_baskets {lazily} AS
+CREATE OR REPLACE VIEW {g}.rule_baskets {lazily} AS
 WITH members AS (
     SELECT
         run_id,
         rule_id,
-        "where" IS NULL AS all_baskets,
+        json_extract_string(details, 'where') IS NULL AS all_baskets,
         len(antecedent_nos) + len(consequent_nos) AS size,
         unnest(CASE
             WHEN held_in <> 'duckdb' THEN error('The baskets are not in this database but in ' || held_in || '.')
@@ -172,3 +147,70 @@ LEFT JOIN (
 WHERE all_baskets OR (run_id, basket_no) IN (SELECT (run_id, basket_no) FROM run_baskets)
 GROUP BY run_id, rule_id, basket, basket_no, size
 HAVING count(DISTINCT item_no) = size AND basket_no IS NOT NULL;
+
+-- name: measures
+-- The columns of `rules`, and then `more`, for any rows that have the columns of `rule_rows`.
+WITH named AS (
+    SELECT
+        * EXCLUDE (names, skip),
+        list_transform(antecedent_nos, lambda no: names[skip + no]) AS antecedent,
+        list_transform(consequent_nos, lambda no: names[skip + no]) AS consequent,
+        names[skip + focus_no] AS focus
+    FROM (SELECT counted.*, names, skips[run_id] AS skip FROM {rules} AS counted, run_names)
+),
+shares AS (
+    SELECT
+        named.*,
+        baskets,
+        count::DOUBLE / baskets AS support,
+        count::DOUBLE / antecedent_count AS confidence,
+        antecedent_count::DOUBLE / baskets AS antecedent_support,
+        consequent_count::DOUBLE / baskets AS consequent_support,
+        (count::DOUBLE * baskets - antecedent_count::DOUBLE * consequent_count) / baskets / baskets AS leverage,
+        antecedent_support * (1 - antecedent_support) * consequent_support * (1 - consequent_support) AS variance,
+        CASE WHEN variance > 0 THEN baskets * leverage * leverage / variance ELSE 0 END AS chi_square
+    FROM named JOIN run_rows USING (run_id)
+)
+SELECT
+    run_id,
+    rule_id,
+    antecedent,
+    consequent,
+    count,
+    antecedent_count,
+    support,
+    confidence,
+    confidence / consequent_support AS lift,
+    confidence / (consequent_count::DOUBLE / shared_count) AS adjusted_lift,
+    improvement,
+    interest,
+    focus,
+    focus_lift,
+    consequent_count,
+    antecedent_support,
+    consequent_support,
+    leverage,
+    CASE WHEN confidence < 1 THEN (1 - consequent_support) / (1 - confidence) ELSE 'inf'::DOUBLE END AS conviction,
+    count::DOUBLE / (antecedent_count + consequent_count - count) AS jaccard,
+    (confidence + count::DOUBLE / consequent_count) / 2 AS kulczynski,
+    coalesce((confidence - consequent_support) / nullif(1 - consequent_support, 0), 0) AS certainty,
+    coalesce(leverage / nullif(greatest(
+        support * (1 - antecedent_support), antecedent_support * (consequent_support - support)
+    ), 0), 0) AS zhangs_metric,
+    chi_square,
+    chi_square_p(chi_square) AS p_value,
+    {more}
+FROM shares
+
+-- name: findings_as_rules
+(
+    SELECT
+        *,
+        [consequent_no] AS consequent_nos,
+        consequent_no AS focus_no,
+        (count::DOUBLE / antecedent_count) / (consequent_count::DOUBLE / shared_count) AS focus_lift
+    FROM finding_rows
+)
+
+-- name: measures_of_findings
+rank, expected_count, count / expected_count AS stratified_lift, q_value, customers, excess_value

@@ -55,8 +55,8 @@ def test_a_path_that_duckdb_would_misread(tmp_path, name):
 
 def test_a_newer_format(path):
     with duckdb.connect(path) as connection:
-        connection.execute("UPDATE gmine.gmine.gmine_dataset SET format_version = 2")
-    with pytest.raises(DatabaseError, match=r"format version 2.*Upgrade"):
+        connection.execute("UPDATE gmine.gmine.gmine_dataset SET format_version = 3")
+    with pytest.raises(DatabaseError, match=r"format version 3.*Upgrade"):
         gmine_sql.connect(path)
 
 

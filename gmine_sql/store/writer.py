@@ -11,6 +11,8 @@ from gmine_sql.kernels.sets import sorted_lists
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey
+from gmine_sql.store.definition import tables
+from gmine_sql.store.run_details import stored_row
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
@@ -106,7 +108,8 @@ class RunWriter:
     ) -> dict[str, Any]:
         """Write what is waiting, and last the run's own row, in place of another run if asked.
 
-        Returns that row.
+        `describe` gives the run's columns of `runs` by name, with `plan` and `search_for_findings`
+        as dicts. Those that it leaves out are NULL. Returns the run's row of `runs`.
         """
         self._itemsets.flush()
         self._rules.flush()
@@ -119,12 +122,11 @@ class RunWriter:
             "rule_count": self.rules,
             "false_positives": self.false_positives,
         }
-        row = {"run_id": self.run_id, **totals, **describe()}
-        values = ", ".join(f"$v{i}" for i in range(len(row)))
-        parameters = {f"v{i}": value for i, value in enumerate(row.values())}
-        columns = ", ".join(map(identifier, row))
-        query = self._session.sql("results.add_run", columns=columns, values=values)
-        return self._session.records(query, parameters)[0]
+        row = stored_row({"run_id": self.run_id, **totals, **describe()}, tables()["run_rows"])
+        columns, values = ", ".join(map(identifier, row)), ", ".join(f"${name}" for name in row)
+        self._session.rows("results.add_run", row, columns=columns, values=values)
+        query = self._session.sql("results.run_by_id")
+        return self._session.records(query, {"run": self.run_id})[0]
 
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
