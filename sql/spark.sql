@@ -14,6 +14,10 @@
     FROM (SELECT *, xxhash64({used}) AS k0 FROM {source})
 )
 
+-- name: uncollated
+-- Under a collation such as UTF8_LCASE, different texts would be one key or one item.
+({value} COLLATE UTF8_BINARY)
+
 -- name: text_key
 -- As `trimmed` and `key` of load/text.sql: a blank key is none, and 17.0 is 17.
 CASE
@@ -69,4 +73,11 @@ FROM (SELECT /*+ REPARTITION({partitions}, bucket) */ *, pmod(xxhash64({keys}), 
 SELECT basket_no, item_ids FROM {numbered} WHERE chosen
 
 -- name: check
-SELECT count_if(chosen), count(*), sum(checksum) FROM {numbered}
+SELECT
+    count_if(chosen) AS baskets,
+    min(if(chosen, basket_no, NULL)) AS first_basket,
+    max(if(chosen, basket_no, NULL)) AS last_basket,
+    sum(if(chosen, checksum, 0)) AS checksum,
+    count(*) AS all_baskets,
+    sum(checksum) AS whole_checksum
+FROM {numbered}

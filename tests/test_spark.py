@@ -1,6 +1,7 @@
 """Mining on Spark: the same answers, and a session that stays as it was."""
 
 import json
+from contextlib import contextmanager
 
 import pytest
 from helpers import SHARED, itemsets_of, needs_shared, rules_of
@@ -10,6 +11,19 @@ import gmine_sql
 from gmine_sql import DatabaseError, InputError, OptionError
 
 pytestmark = pytest.mark.xdist_group("spark")
+
+UNUSUAL = {
+    "groupByOrdinal": False,
+    "groupByAliases": False,
+    "orderByOrdinal": False,
+    "caseSensitive": True,
+    "crossJoin.enabled": False,
+    "lateralColumnAlias.enableImplicitResolution": False,
+    "parser.escapedStringLiterals": True,
+    "parser.quotedRegexColumnNames": True,
+    "execution.arrow.useLargeVarTypes": True,
+}
+STRICT = {"ansi.enforceReservedKeywords": True, "ansi.doubleQuotedIdentifiers": True}
 
 
 def small(spark, **options):
@@ -47,18 +61,28 @@ def check_against_oracle(spark, seed, where=None, counting="sql", budget=None, *
     return db, oracle
 
 
-def test_constraints_without_ansi_mode(spark):
-    spark.conf.set("spark.sql.ansi.enabled", "false")
+@contextmanager
+def settings(spark, values):
+    for name, value in values.items():
+        spark.conf.set(f"spark.sql.{name}", value)
     try:
-        check_against_oracle(spark, 6, max_length=2, max_consequent=1)
+        yield
     finally:
-        spark.conf.unset("spark.sql.ansi.enabled")
+        for name in values:
+            spark.conf.unset(f"spark.sql.{name}")
+
+
+def test_constraints_under_settings_that_change_the_meaning_of_sql(spark):
+    with settings(spark, {**UNUSUAL, "ansi.enabled": False}):
+        check_against_oracle(spark, 6, max_length=2, max_consequent=1)
 
 
 def test_a_segment(spark):
-    db, oracle = check_against_oracle(spark, 9, "`the week` > 0 AND '{x}' <> ''", "auto")
-    itemset = max(oracle.maximal, key=len)
-    assert db.count(itemset, where="`the week` > 0") == oracle.count(itemset)
+    # With regular expressions for names, the backticks of this condition would mean one.
+    with settings(spark, {**UNUSUAL, **STRICT, "parser.quotedRegexColumnNames": False}):
+        db, oracle = check_against_oracle(spark, 9, "`the week` > 0 AND '{x}' <> ''", "auto")
+        itemset = max(oracle.maximal, key=len)
+        assert db.count(itemset, where="`the week` > 0") == oracle.count(itemset)
     with pytest.raises(OptionError, match=r"kept columns are \['the week'\]"):
         db.mine(min_count=1, where="month = 1")
     with pytest.raises(OptionError, match="No basket meets"):
@@ -66,7 +90,8 @@ def test_a_segment(spark):
 
 
 def test_subtrees_are_handed_over_when_not_all_baskets_fit(spark):
-    db, _ = check_against_oracle(spark, 7, counting="memory", budget=15)
+    with settings(spark, {**UNUSUAL, **STRICT}):
+        db, _ = check_against_oracle(spark, 7, counting="memory", budget=15)
     assert db.sql("FROM gmine.batches WHERE sql LIKE '%gates%'").fetchall()
 
 
@@ -123,6 +148,18 @@ def test_a_changed_or_lost_source_gives_an_error_and_no_run(spark, tmp_path):
     with pytest.raises(DatabaseError, match=r"Spark failed: .*baskets\.parquet"):
         db.mine(min_count=1)
     assert db.runs.fetchall() == [] and state_of(spark) == before
+
+
+def test_a_segment_that_moves_while_nothing_is_cached_gives_no_run(spark, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("Caching is not supported.")
+
+    monkeypatch.setattr(spark.catalog, "cacheTable", refuse)
+    db = gmine_sql.connect(spark=spark)
+    db.load_transactions(spark.sql("SELECT array('a') items, id FROM range(99)"), keep="id")
+    with pytest.raises(OptionError, match="chose other baskets"):
+        db.mine(min_count=1, where="hash(id, now()) > 0")
+    assert db.runs.fetchall() == []
 
 
 def test_a_reopened_file_keeps_its_runs_and_asks_for_the_frame(spark, tmp_path):

@@ -20,7 +20,7 @@ SOURCES = {
     ),
     "a compound key and numbers": (
         {
-            "till": [1, 1, 2, 2, 2, 2],
+            "till": [2**53] * 2 + [2**53 + 1] * 4,  # As doubles, these would be one.
             "no": [1.0, 1.0, 1.0, 1.0, NAN, 1.0],
             "sku": [501.0, 1.5, 501.0, 1.5, 7.0, 501.0],
         },
@@ -43,6 +43,24 @@ def test_the_same_summary_and_counts_as_in_duckdb(spark, name):
         summary = db.load_transactions(source, **options)
         found.append((summary, itemsets_of(db.mine(min_count=1, itemsets="frequent"))))
     assert found[0] == found[1]
+
+
+def test_a_collation_merges_neither_keys_nor_items(spark):
+    frame = spark.sql("""
+        SELECT basket, array(item) AS item, region FROM (
+            SELECT col1 COLLATE UTF8_LCASE basket, col2 COLLATE UTF8_LCASE item,
+                col3 COLLATE UTF8_LCASE region
+            FROM VALUES ('a', 'milk', 'N'), ('A', 'Milk', 'n'), ('A', 'milk', 'n'), ('b', 'x', 's')
+        )
+    """)
+    db = gmine_sql.connect(spark=spark)
+    assert db.load_transactions(frame, basket="basket", keep="region", match="exact").baskets == 3
+    run = db.mine(min_count=1, itemsets="frequent", where="region = 'n'")
+    assert itemsets_of(run) == {
+        frozenset(["milk"]): 2,
+        frozenset(["Milk"]): 1,
+        frozenset(["milk", "Milk"]): 1,
+    }
 
 
 def test_what_cannot_work_says_so(spark):

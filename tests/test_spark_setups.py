@@ -11,8 +11,11 @@ import pytest
 from helpers import itemsets_of
 
 import gmine_sql
+from gmine_sql.store.templates import literal
 
 pytestmark = pytest.mark.xdist_group("spark")
+
+STORE = "basket_id % 170 AS store"
 
 
 def python(code, **environment):
@@ -49,16 +52,28 @@ def files(tmp_path_factory):
 
 def mined(files, spark=None, **options):
     db, baskets = gmine_sql.connect(spark=spark), files / "baskets.parquet"
-    db.load_transactions(spark.read.parquet(str(baskets)) if spark else baskets)
+    if spark:
+        rows = spark.read.parquet(str(baskets)).selectExpr("*", STORE)
+    else:
+        rows = db.sql(f"SELECT *, {STORE} FROM {literal(str(baskets))}")
+    db.load_transactions(rows, basket="basket_id", item="item", keep="store")
     db.load_taxonomy(files / "taxonomy.parquet")
     found = itemsets_of(db.mine(min_support=0.1, **options))
     assert max(map(len, found)) > 1
     return found
 
 
-def test_spark_connect(sparks, files):
+@pytest.fixture
+def thin_client(sparks):
+    """A Spark Connect session that lacks py4j, and whose every cache call is refused."""
     pytest.importorskip("grpc")
+    from pyspark.errors import AnalysisException
+    from pyspark.sql.connect.catalog import Catalog
+    from pyspark.sql.connect.dataframe import DataFrame
     from pyspark.sql.connect.session import SparkSession
+
+    def refuse(*_, **__):
+        raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] Caching is not supported.")
 
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -70,17 +85,31 @@ def test_spark_connect(sparks, files):
     }
     sparks.session("local[2,1]", **server)
     client = SparkSession(f"sc://127.0.0.1:{port}")
-    try:
-        assert mined(files, client, counting="sql") == mined(files)
-        db = gmine_sql.connect(spark=client)
-        db.load_transactions(client.sql("SELECT array('a', 'b') items, 1 day"), keep="day")
-        assert itemsets_of(db.mine(min_count=1, where="day = 1")) == {frozenset("ab"): 1}
-        with pytest.raises(gmine_sql.OptionError, match="cannot be evaluated"):
-            db.mine(min_count=1, where="month = 1")
-        assert client.sql("SHOW VIEWS").collect() == []
-    finally:
-        client.stop()
-        sparks.stop()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("cacheTable", "uncacheTable", "isCached", "clearCache"):
+            patch.setattr(Catalog, name, refuse)
+        for name in ("cache", "persist", "unpersist", "checkpoint", "localCheckpoint"):
+            patch.setattr(DataFrame, name, refuse)
+        for name in ("py4j", "py4j.protocol"):
+            patch.setitem(sys.modules, name, None)
+        yield client
+    client.stop()
+    sparks.stop()
+
+
+def test_spark_connect_without_py4j_or_caching(thin_client, files):
+    client, small_segment = thin_client, "store = 3"
+    found = mined(files, client, counting="sql", where=small_segment)
+    assert found == mined(files, counting="memory", where=small_segment)
+    db = gmine_sql.connect(spark=client)
+    db.load_transactions(client.sql("SELECT array('a', 'b') items, 1 day"), keep="day")
+    run = db.mine(min_count=1, where="day = 1")
+    assert itemsets_of(run) == {frozenset("ab"): 1}
+    with pytest.raises(gmine_sql.OptionError, match="cannot be evaluated"):
+        db.mine(min_count=1, where="month = 1")
+    assert client.sql("SHOW VIEWS").collect() == []
+    db.to_spark(run, "thin")
+    assert client.table("thin_rules").count() == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGKILL")

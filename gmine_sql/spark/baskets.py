@@ -9,7 +9,7 @@ from gmine_sql.load.basket_rows import Layout
 from gmine_sql.load.summary import LoadSummary
 from gmine_sql.load.transactions import is_appending
 from gmine_sql.spark.engine import SparkEngine
-from gmine_sql.spark.load import Load, check_unchanged, load_frame
+from gmine_sql.spark.load import Load, load_frame
 from gmine_sql.spark.source import Source
 from gmine_sql.spark.workspace import ArrowTable, Frame, SparkSession, checked_session, workspace
 from gmine_sql.store.session import Session
@@ -52,8 +52,7 @@ class SparkBaskets:
         with workspace(self.spark) as space:
             engine = SparkEngine(space, load, where)
             yield engine
-            # Spark reads the source again for any cached partition that it has lost meanwhile.
-            check_unchanged(engine.checked_baskets() == engine.baskets)
+            engine.check_again()
 
     def _checked(self, frame: Frame) -> Frame:
         if not hasattr(type(frame), "toArrow"):

@@ -22,6 +22,8 @@ BASKETS_PER_BUCKET = 1 << 14
 BASKETS_PER_PARTITION = 1 << 20
 MAX_ROWS_PER_SLAB = 1 << 23
 WORDS_PER_TASK = 1 << 30
+ENCODING_SECONDS_PER_ROW = 1.8e-6
+"""What one core takes to bring a row of the source into the bitmaps."""
 
 
 class SparkEngine:
@@ -35,7 +37,6 @@ class SparkEngine:
     def __init__(self, space: Workspace, load: Load, where: str | None) -> None:
         self._space, self._load = space, load
         self._buckets = -(-load.baskets // BASKETS_PER_BUCKET)
-        self.first_basket, self.last_basket = 0, (self._buckets << 32) - 1
         self.items_per_basket = load.pairs / load.baskets
         cores = space.query("cores").collect()[0][0]
         self._partitions = cores * -(-load.baskets // (cores * BASKETS_PER_PARTITION))
@@ -51,16 +52,29 @@ class SparkEngine:
             **source.parts,
         )
         self._numbered = space.view("numbered", numbered, cached=True)
+        if not space.caches:
+            self.seconds_per_query += load.pairs * ENCODING_SECONDS_PER_ROW / cores
         space.view("baskets", space.query("chosen", numbered=self._numbered))
-        self.baskets = self.checked_baskets()
+        self._where, self._segment = where, self._checked_segment()
+        self.baskets, self.first_basket, self.last_basket, _ = self._segment
         if not self.baskets:
             raise OptionError(f"No basket meets where={where!r}.")
 
-    def checked_baskets(self) -> int:
-        """The size of the segment, provided that Spark holds the rows that were loaded."""
-        chosen, *totals = self._space.query("check", numbered=self._numbered).collect()[0]
-        check_unchanged(totals == [self._load.baskets, self._load.checksum])
-        return int(chosen)
+    def check_again(self) -> None:
+        """Spark computes anew whatever it has not cached, so the baskets may have changed."""
+        if self._checked_segment() != self._segment:
+            raise OptionError(
+                f"where={self._where!r} chose other baskets at the end of the run than at its "
+                "start. Give a condition that depends on neither chance nor the clock."
+            )
+
+    def _checked_segment(self) -> list[int]:
+        """The segment's size, range and checksum, provided that the rows are those loaded."""
+        *segment, baskets, checksum = self._space.query("check", numbered=self._numbered).collect()[
+            0
+        ]
+        check_unchanged((baskets, checksum) == (self._load.baskets, self._load.checksum))
+        return segment
 
     def table(self, name: str) -> str:
         return self._space.name(name)

@@ -63,15 +63,18 @@ class Source:
 
     def rows(self, space: Workspace) -> str:
         """A query with the keys k0, k1…, the item `raw`, a0, a1… for `kept`, and a `checksum`."""
-        used = [f"c{column}" for column in dict.fromkeys([*self.keys, *self.kept, self.item])]
+        used = {f"c{column}": self._uncollated(column) for column in [*self.keys, self.item]}
+        # Kept columns keep their collation, so that `where` means what it does on the DataFrame.
+        used |= {f"a{i}": f"c{column}" for i, column in enumerate(self.kept)}
+        named = [f"{value} AS {name}" for name, value in used.items()]
         numbered = self.frame.toDF(*(f"c{i}" for i in range(len(self.table.names))))
         # Dropping a view uncaches any equal plan. With the tag, no plan of the user's is equal.
-        source = space.view("source", numbered.selectExpr(*used, literal(space.tag)))
+        source = space.view("source", numbered.selectExpr(*named, literal(space.tag)))
         if self.keys:
             cells = [f"{self._key(column)} AS k{i}" for i, column in enumerate(self.keys)]
         else:
             source, cells = spark_sql("keyless", source=source, used=", ".join(used)), ["k0", "k1"]
-        cells += [f"c{column} AS a{i}" for i, column in enumerate(self.kept)]
+        cells += [f"a{i}" for i in range(len(self.kept))]
         kept = "".join(f", a{i}, a{i} IS NULL" for i in range(len(self.kept)))
         return spark_sql(
             "rows", source=source, cells=", ".join(cells), raw=self._raw(), kept=kept, **self.parts
@@ -82,6 +85,13 @@ class Source:
         extremes = "".join(spark_sql("extremes", i=i) for i in range(len(self.kept)))
         ids = space.send("dictionary", dictionary)
         return spark_sql("grouped", rows=rows, dictionary=ids, extremes=extremes, **self.parts)
+
+    def _uncollated(self, column: int) -> str:
+        if "COLLATE" not in self.table.types[column]:
+            return f"c{column}"
+        if self.table.is_list(column):
+            return f"transform(c{column}, item -> {spark_sql('uncollated', value='item')})"
+        return spark_sql("uncollated", value=f"c{column}")
 
     def _key(self, column: int) -> str:
         type = self.table.types[column]

@@ -45,6 +45,8 @@ class Workspace:
 
     def __init__(self, spark: SparkSession) -> None:
         self.spark, self.tag = spark, f"gmine_{uuid.uuid4().hex[:12]}"
+        self.caches = True
+        """False once Spark has refused to cache."""
         self._views: dict[str, None] = {}
 
     def name(self, name: str) -> str:
@@ -59,16 +61,33 @@ class Workspace:
         return self.frame(spark_sql(query, **parts))
 
     def view(self, name: str, frame: Frame, *, cached: bool = False) -> str:
-        """Make or replace a view. Dropping it uncaches its frame too."""
+        """Make or replace a view. Dropping it uncaches its frame too.
+
+        Where caching is forbidden, each query computes the view again, and gets the same rows.
+        """
         view = self.name(name)
         self._views[view] = None
         frame.createOrReplaceTempView(view)
-        if cached:
-            self.spark.catalog.cacheTable(view)
+        if cached and self.caches:
+            try:
+                self.spark.catalog.cacheTable(view)
+            except Exception as error:
+                # Each platform refuses in its own way. Any other failure stops the next query too.
+                log.info("Spark does not cache, so each query reads the source: %s", error)
+                self.caches = False
         return view
 
     def send(self, name: str, table: ArrowTable) -> str:
-        return self.view(name, self.spark.createDataFrame(table))
+        return self.view(name, self.frame_of(table))
+
+    def frame_of(self, table: ArrowTable) -> Frame:
+        """An Arrow table in Spark, with its types as they are, even if it has no rows."""
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        # An empty table from DuckDB has no chunks at all, and pyspark cannot convert that.
+        rows = table if len(table) else table.schema.empty_table()
+        schema = from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
+        return self.spark.createDataFrame(rows, schema)
 
     def clear(self) -> None:
         """Drop the latest first, since Spark plans anew any cache that rests on a dropped one."""
@@ -80,10 +99,7 @@ class Workspace:
 @contextmanager
 def workspace(spark: SparkSession) -> Iterator[Workspace]:
     """Within the block Spark's errors become ours, and Ctrl-C cancels the block's jobs."""
-    from py4j.protocol import Py4JError
-    from pyspark.errors import PySparkException
-
-    space, failures = Workspace(spark), (PySparkException, Py4JError)
+    space, failures = Workspace(spark), _failures()
     try:
         spark.addTag(space.tag)
         yield space
@@ -96,6 +112,17 @@ def workspace(spark: SparkSession) -> Iterator[Workspace]:
     finally:
         with suppress(*failures):  # A session that has stopped holds nothing.
             space.clear()
+
+
+def _failures() -> tuple[type[Exception], ...]:
+    """The errors that Spark raises. The thin client, `pyspark-client`, has no py4j."""
+    from pyspark.errors import PySparkException
+
+    try:
+        from py4j.protocol import Py4JError
+    except ImportError:
+        return (PySparkException,)
+    return PySparkException, Py4JError
 
 
 def spark_sql(query: str, /, **parts: object) -> str:

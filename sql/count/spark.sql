@@ -1,19 +1,24 @@
 -- Where Spark's counting differs from counter.sql. sqlglot renders these queries too, and passes
--- on the functions that only Spark has. `get` counts places from 0.
+-- on the functions that only Spark has. `get` counts places from 0. A session can forbid
+-- grouping by a position or an alias, so these queries group by columns alone.
 --
 -- Joining the blocks by item would shuffle a row for each count and block. So here a block is one
 -- row, with all g-items' words in an array. A batch is broadcast, and only its sums are shuffled.
 
 -- name: sparse_blocks
 -- All slabs at once, since Spark bounds its memory by partitions.
-SELECT item, word // {width} AS block, {each_word:block_word}
+SELECT item, block, {each_word:block_word}
 FROM (
-    SELECT /*+ BROADCAST(lifts, lineage) */ lineage.ancestor AS item, baskets.basket_no >> 6 AS word, {bit} AS bits
+    SELECT /*+ BROADCAST(lifts, lineage) */
+        lineage.ancestor AS item,
+        (baskets.basket_no >> 6) // {width} AS block,
+        baskets.basket_no >> 6 AS word,
+        {bit} AS bits
     FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets}) AS baskets
     JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
     JOIN {lineage} AS lineage ON lineage.item = lifts.item
 ) AS words
-GROUP BY 1, 2
+GROUP BY item, block
 
 -- name: layout
 -- Place i holds the words of g-item i.
