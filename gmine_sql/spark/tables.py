@@ -13,5 +13,5 @@ def write_tables(spark: SparkSession, run: Run, prefix: str, replace: bool) -> l
             raise DatabaseError(f'Spark already has {taken[0]}. Pass if_exists="replace".')
         for name, rows in tables.items():
             frame = space.frame_of(rows.to_arrow_table())
-            frame.write.saveAsTable(name, mode="overwrite" if replace else "errorifexists")
+            frame.write.saveAsTable(name, mode="overwrite" if replace else "error")
     return list(tables)
