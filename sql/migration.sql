@@ -48,3 +48,6 @@ CREATE OR REPLACE VIEW {schema}.{table} AS SELECT {columns} FROM {rows};
 
 -- name: no_rows
 (SELECT 1 WHERE false)
+
+-- name: set_search_path
+SET search_path = {path}

@@ -134,20 +134,20 @@ INSERT INTO {g}.gmine_dataset (format_version, data_version, baskets, held_in, d
 VALUES ({format}, 0, 0, 'duckdb', {digest}, string_split({objects}, ' '))
 
 -- name: objects
-SELECT lower(table_name) FROM duckdb_tables() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
+SELECT lower(table_name) FROM duckdb_tables() WHERE database_name = {catalog} AND lower(schema_name) = lower({schema})
 UNION ALL
-SELECT lower(view_name) FROM duckdb_views() WHERE database_name = $catalog AND lower(schema_name) = lower($schema) AND NOT internal
+SELECT lower(view_name) FROM duckdb_views() WHERE database_name = {catalog} AND lower(schema_name) = lower({schema}) AND NOT internal
 UNION ALL
-SELECT lower(sequence_name) FROM duckdb_sequences() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
+SELECT lower(sequence_name) FROM duckdb_sequences() WHERE database_name = {catalog} AND lower(schema_name) = lower({schema})
 UNION ALL
-SELECT lower(function_name) FROM duckdb_functions() WHERE database_name = $catalog AND lower(schema_name) = lower($schema) AND NOT internal
+SELECT lower(function_name) FROM duckdb_functions() WHERE database_name = {catalog} AND lower(schema_name) = lower({schema}) AND NOT internal
 
 -- name: has_schema
-SELECT count(*) FROM duckdb_schemas() WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
+SELECT count(*) FROM duckdb_schemas() WHERE database_name = {catalog} AND lower(schema_name) = lower({schema})
 
 -- name: has_dataset
 SELECT count(*) FROM duckdb_tables()
-WHERE database_name = $catalog AND lower(schema_name) = lower($schema)
+WHERE database_name = {catalog} AND lower(schema_name) = lower({schema})
     AND table_name = 'gmine_dataset' AND contains(sql, 'format_version')
 
 -- name: state

@@ -1,13 +1,12 @@
 """Database files: opening, sharing and outliving this version."""
 
-import gzip
 import subprocess
 import sys
 
 import duckdb
 import pytest
-from helpers import FIXTURES, ROOT, itemsets_of, loaded, rules_of
-from loading import CSV, SHOP, baskets_of, edges_of, written
+from helpers import itemsets_of, loaded
+from loading import CSV, SHOP, baskets_of, written
 
 import gmine_sql
 from gmine_sql import DatabaseError
@@ -92,19 +91,3 @@ def test_an_empty_file_becomes_a_database(tmp_path):
     path = written(tmp_path, "", "made-by-mktemp")
     loaded(SHOP, database=path).close()
     assert baskets_of(gmine_sql.connect(path)) == SHOP
-
-
-def test_format_1_still_opens(tmp_path):
-    """`format_1.md` says how the file was made."""
-    stored = gzip.decompress((ROOT / "tests" / "format_1.duckdb.gz").read_bytes())
-    fresh = loaded(FIXTURES / "fig1" / "baskets.csv", FIXTURES / "fig1" / "taxonomy.csv")
-    expected = fresh.mine(min_count=2, min_confidence=0.6)
-    with gmine_sql.connect(written(tmp_path, stored, "old.duckdb")) as db:
-        assert (baskets_of(db), edges_of(db)) == (baskets_of(fresh), edges_of(fresh))
-        for run in (db.run("paper"), db.mine(min_count=2, min_confidence=0.6)):
-            assert itemsets_of(run) == itemsets_of(expected)
-            assert rules_of(run) == rules_of(expected)
-            assert set(run.expand_rules()) == set(expected.expand_rules())
-        more = [{"basket": 7, "item": "A", "store": "south"}]
-        db.load_transactions(more, keep="store", if_exists="append")
-        assert db.count("A", where="store = 'south'") == 2

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gmine_sql.errors import DatabaseError
 from gmine_sql.store import definition, migration
 from gmine_sql.store.session import Session
-from gmine_sql.store.templates import identifier
+from gmine_sql.store.templates import identifier, literal
 
 
 class Dataset(NamedTuple):
@@ -33,9 +33,9 @@ def ensure_schema(session: Session) -> None:
         DatabaseError: The schema has a newer format, is missing from a read-only database, or
             holds something of the user's under a name that is needed.
     """
-    session.qualified = f"{identifier(session.catalog)}.{identifier(session.schema)}"
-    exists = session.value("schema.has_schema", _where(session))
-    if exists and session.value("schema.has_dataset", _where(session)):
+    session.qualified = _stored_schema(session)
+    exists = session.value("schema.has_schema", **_where(session))
+    if exists and session.value("schema.has_dataset", **_where(session)):
         _update(session, session.records(session.sql("schema.state"), None)[0])
         return
     if session.read_only:
@@ -45,6 +45,21 @@ def ensure_schema(session: Session) -> None:
     with _whole(session):
         session.rows("schema.create", tables=session.sql("schema.tables"), **definition.marks())
         session.execute(definition.create_views(session.qualified)).fetchall()
+
+
+def search_overlay_first(session: Session) -> None:
+    """Let users' own SQL, such as `FROM gmine.findings`, reach the overlay if there is one.
+
+    This changes the connection's search path, so it is not for a connection of the caller's.
+    """
+    if session.qualified != _stored_schema(session):
+        main = f"{identifier(session.catalog)}.main"
+        path = ",".join([main, session.qualified, _stored_schema(session)])
+        session.rows("migration.set_search_path", path=literal(path))
+
+
+def _stored_schema(session: Session) -> str:
+    return f"{identifier(session.catalog)}.{identifier(session.schema)}"
 
 
 def _update(session: Session, state: Mapping[str, Any]) -> None:
@@ -70,7 +85,7 @@ def _update(session: Session, state: Mapping[str, Any]) -> None:
 
 
 def _refuse_taken_names(session: Session, ours: Collection[str], advice: str) -> None:
-    present = {name for (name,) in session.rows("schema.objects", _where(session))}
+    present = {name for (name,) in session.rows("schema.objects", **_where(session))}
     if taken := sorted(present.intersection(definition.objects()).difference(ours)):
         raise DatabaseError(
             f"The schema {session.schema!r} already holds {', '.join(taken)}, which gmine_sql did "
@@ -89,4 +104,5 @@ def _whole(session: Session) -> Iterator[None]:
 
 
 def _where(session: Session) -> dict[str, str]:
-    return {"catalog": session.catalog, "schema": session.schema}
+    """As literals, which DuckDB runs faster than parameters."""
+    return {"catalog": literal(session.catalog), "schema": literal(session.schema)}
