@@ -28,6 +28,11 @@ class Flag:
     def __init__(self, name: str, help: str, keyword: str | None = None, **settings: Any) -> None:
         self.name, self.dest = name, name.removeprefix("--").replace("-", "_")
         self.keyword = keyword or self.dest
+        switch = {"store_true": "=True", "store_false": "=False"}.get(
+            settings.get("action", ""), ""
+        )
+        self.spelling = self.keyword + switch
+        """How Python's messages write it: `header=False` for --no-header."""
         self.settings = {"help": help, "default": argparse.SUPPRESS, **settings}
 
 
@@ -51,7 +56,8 @@ def keywords(arguments: argparse.Namespace, *groups: Group) -> Iterator[dict[str
     try:
         yield {flag.keyword: getattr(arguments, flag.dest) for flag in given}
     except GmineError as error:
-        names = {flag.keyword: flag.name for group in groups for flag in group.flags}
+        flags = [flag for group in groups for flag in group.flags]
+        names = {key: flag.name for flag in flags for key in (flag.keyword, flag.spelling)}
         error.args = (in_flags(str(error), names),)
         raise
 
@@ -61,6 +67,8 @@ def in_flags(message: str, names: Mapping[str, str]) -> str:
 
     def respell(found: re.Match[str]) -> str:
         word, value = found["word"], found["value"]
+        if value in ("True", "False") and found[0] in names:
+            return names[found[0]]
         if word not in names:
             return found[0]
         if value is None:
@@ -68,7 +76,7 @@ def in_flags(message: str, names: Mapping[str, str]) -> str:
             return names[word] if opens or "_" in word else word
         if value.startswith('"'):
             return f"{names[word]} {value[1:-1]}"
-        return names[word] + " " * message.startswith(("'", '"'), found.end())
+        return names[word] + " " * bool(re.match(r"['\"\d]", message[found.end() :]))
 
     for call, command in _CALLS.items():
         message = message.replace(call, command)

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from gmine_sql.errors import OptionError
-from gmine_sql.load import item_columns
+from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load import advice, item_columns
+from gmine_sql.load.basket_lines import basket_lines
 from gmine_sql.load.item_columns import BASKET_NAMES, ITEM_NAMES, ItemColumns
+from gmine_sql.load.parquet import EXACT_UP_TO
 from gmine_sql.load.paths import paths_of
 from gmine_sql.load.python_values import basket_pairs, nested, settled
 from gmine_sql.load.sources import FORMATS, Reader, blaming
-from gmine_sql.load.table import Column, Table, as_text, is_whole
+from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_whole
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import template
 
@@ -28,6 +30,8 @@ class Layout:
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
+        check_one_column("item", self.item, advice.WIDE)
+        check_one_column("items", self.items, advice.WIDE)
         if self.item is not None and self.items is not None:
             raise OptionError("Give item= for one item a row or items= for a list, not both.")
         if self.item_separator is not None and (self.items is None or not self.item_separator):
@@ -106,20 +110,40 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
     if layout.format in ("baskets", "spmf"):
         return _from_lines(reader, source, layout.format)
     table = reader.table(source, layout.format, layout.columns, usual, whole_rows=True)
+    if table.partitions and not layout.basket:
+        _refuse_keys_across_partitions(reader, table, layout)
     return _from_columns(table, layout)
+
+
+def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: Layout) -> None:
+    """A key that was only guessed may be unique just within its partition, as receipts are."""
+    kept = [table.find(name, "keep") for name in layout.keep]
+    for key in _item_columns(table, layout, kept).keys:
+        query = template("load/text.key_across_partitions").format(
+            key=f"c{key}",
+            partitions=", ".join(f"c{i}" for i in table.partitions),
+            source=table.query,
+        )
+        for (value,) in reader.ask(query, table.title):
+            name, partitions = table.names[key], [table.names[i] for i in table.partitions]
+            raise InputError(
+                f"The {name!r} {value} comes in several partitions of {partitions}. If those are "
+                f"different baskets, name all of {[*partitions, name]} with basket=. If they are "
+                f"one, pass basket={name!r}."
+            )
 
 
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     paths = paths_of(source)
     if paths is None:
-        raise OptionError(f'format="{format}" is for files.')
+        raise OptionError(f'format="{format}" is for files. {advice.WIDE}')
     files, labels = reader.text_files(paths), None
     if format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)
         query = template("load/text.spmf_lines").format(csv=lines)
         labels = template("load/text.spmf_names").format(csv=lines)
     else:
-        query = " UNION ALL ".join(file.baskets() for file in files)
+        query = " UNION ALL ".join(map(basket_lines, files))
     table = replace(reader.described(query, str(paths[0])), names=["items"], untyped=True)
     return replace(_from_columns(table, Layout(items="items")), labels=labels)
 
@@ -144,7 +168,7 @@ def _item_columns(table: Table, layout: Layout, kept: list[int]) -> ItemColumns:
     if layout.items is not None:
         column = table.find(layout.items, "items")
         return item_columns.listed(table, keys, column, layout.item_separator)
-    rest = [i for i in range(len(table.names)) if i not in keys + kept]
+    rest = [i for i in range(len(table.names)) if i not in (*keys, *kept, *table.partitions)]
     if rest and (layout.format == "onehot" or item_columns.looks_one_hot(table, rest)):
         return item_columns.one_hot(table, keys, rest)
     lists = [i for i in rest if table.is_list(i) or (len(rest) == 1 and table.types[i] == "JSON")]
@@ -157,6 +181,8 @@ def _key(table: Table, column: int, alone: bool) -> str:
     if is_whole(table.types[column]):
         return f"c{column}"
     key = template("load/text.key").format(value=table.text(column))
-    if table.untyped:
+    if limit := EXACT_UP_TO.get(table.types[column]):
+        key = template("load/text.float_key").format(cell=f"c{column}", key=key, limit=limit)
+    elif table.untyped:
         key = template("load/text.exported_key").format(cell=f"c{column}", key=key, alone=alone)
     return key

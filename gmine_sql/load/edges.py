@@ -1,17 +1,20 @@
 """Brings both forms of a taxonomy, edges and level columns, to rows of (child, parent)."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.python_values import edge_pairs, nested, settled
 from gmine_sql.load.sources import FORMATS, Reader
-from gmine_sql.load.table import Column, Table, stem
+from gmine_sql.load.table import Column, Table, check_one_column, is_place, stem
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import literal
 
 CHILD_NAMES = ("child", "item", "product", "sku", "article", "page", "node", "term")
 PARENT_NAMES = ("parent", "category", "group", "broader", "isa")
+_SAME_KIND = "child|parent|broader|narrower|is.?a$|super|ancestor|^(source|target|from|to|src|dst)"
+"""Headers that speak of the two ends of an edge, and so of one set of ids."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Shape:
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, FORMATS)
+        for option in ("child", "parent", "item", "label"):
+            check_one_column(option, getattr(self, option))
         by_levels = self.item is not None or self.levels
         if by_levels and (self.child is not None or self.parent is not None or not self.levels):
             raise OptionError(
@@ -66,11 +71,14 @@ def _from_edges(
     reader: Reader, table: Table, shape: Shape, named: list[int], label: str
 ) -> EdgeRows:
     sql = reader.session.sql
-    child, parent = map(table.text, _edge_columns(table, shape, named))
+    columns = _edge_columns(table, shape, named)
+    child, parent = map(table.text, columns)
     query = sql(
         "load/taxonomy.edge_rows", child=child, parent=parent, label=label, source=table.query
     )
     rows = reader.copied("edge_rows", query, table)
+    _refuse_shared_ids(reader, table, rows, *(table.names[i] for i in columns))
+    _refuse_paths(reader, table, sql("load/taxonomy.implied_roots", rows=rows), columns[1])
     labels = sql("load/taxonomy.edge_labels", rows=rows) if named else None
     return EdgeRows(rows, None, labels, table)
 
@@ -100,6 +108,8 @@ def _from_levels(
         source=table.query,
     )
     rows = reader.copied("edge_rows", query, table)
+    if len(levels) == 1:
+        _refuse_paths(reader, table, sql("load/taxonomy.top_labels", rows=rows), levels[0])
     categories = reader.session.scratch(
         "level_categories", sql("load/taxonomy.categories", rows=rows)
     )
@@ -110,6 +120,32 @@ def _from_levels(
         level=literal(table.names[item]),
     )
     return EdgeRows(rows, categories, labels, table)
+
+
+def _refuse_shared_ids(reader: Reader, table: Table, rows: str, child: str, parent: str) -> None:
+    """Product 2 and aisle 2 are two things, which edges would make into one."""
+    if any(is_place(name) or re.search(_SAME_KIND, name.lower()) for name in (child, parent)):
+        return
+    are_ids = all(
+        re.search(r"(?i)[\W_](id|code|key|no)$|(?-i:I[dD])$", name) for name in (child, parent)
+    )
+    if shared := reader.session.value("load/taxonomy.shared_id", rows=rows, are_ids=are_ids):
+        raise InputError(
+            f"{shared} stands in both {child!r} and {parent!r} of {table.title}. If it means two "
+            f"things, pass item={child!r} and levels={parent!r} in place of child= and parent=. "
+            f"If it means one, rename the column {parent!r} to 'parent'."
+        )
+
+
+def _refuse_paths(reader: Reader, table: Table, roots: str, column: int) -> None:
+    """A path such as Pets > Birds would become one root, and Pets would count none of it."""
+    for separator, path in reader.session.rows("load/taxonomy.written_paths", roots=roots):
+        raise InputError(
+            f"The column {table.names[column]!r} of {table.title} holds paths, such as {path!r}. "
+            f"Split it into a column a level, as split_part(path, '{separator}', 1) does in SQL, "
+            "and name those with item= and levels=, most specific first. If it is just a name, "
+            "load edges that give it a row of its own, with a blank parent."
+        )
 
 
 def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, int]:

@@ -1,9 +1,11 @@
 """Finds the keys and the items among a table's columns: long, in lists or one-hot."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load import advice
 from gmine_sql.load.table import Column, Table, folded, is_number, stem
 from gmine_sql.store.templates import literal, template
 
@@ -31,10 +33,15 @@ def long_columns(table: Table, keys: list[int], item: Column | None) -> tuple[li
     if column is None and keys:
         column = table.other_than(keys)
     if not keys or column is None:
+        other_forms = (
+            'For one basket a line, pass format="baskets"; for a column an item, format="onehot"; '
+            "for a file with no header, header=False."
+            if table.delimited
+            else f'For a column an item, pass format="onehot". {advice.WIDE} {advice.SURVEY}'
+        )
         raise InputError(
             f"Name the columns of {table.title} with basket= and item=. It has "
-            f'{list(table.names)}. For one basket a line, pass format="baskets"; for a column an '
-            'item, format="onehot"; for a file with no header, header=False.'
+            f"{list(table.names)}. {other_forms}"
         )
     if column in keys:
         raise OptionError(f"The column {table.names[column]!r} cannot be both basket and item.")
@@ -60,19 +67,30 @@ def listed(table: Table, keys: Sequence[int], column: int, separator: str | None
     if table.is_list(column):
         items, item_type = f"(c{column}[:])", table.types[column].rpartition("[")[0]
     elif separator:
-        items, item_type = f"string_split({table.text(column)}, {literal(separator)})", "VARCHAR"
+        split = template("load/text.split")
+        items = split.format(text=table.text(column), separator=literal(separator))
+        item_type = "VARCHAR"
     elif table.types[column] == "JSON":
         items, item_type = template("load/text.json_items").format(c=column), "JSON"
     else:
         raise InputError(
             f"items: the column {table.names[column]!r} holds {table.types[column]}, not lists. "
-            "Use item= for one item a row, or item_separator= to split its text."
+            "Use item= for one item a row, or item_separator= to split its text. "
+            + advice.LISTS_AS_TEXT
         )
     return ItemColumns(keys or _usual_key(table, [column]), items, item_type, True)
 
 
 def one_hot(table: Table, keys: Sequence[int], columns: Sequence[int]) -> ItemColumns:
-    """A column for each item."""
+    """A column for each item. One with no name, such as a saved row index, is no item."""
+    columns = [i for i in columns if not re.fullmatch(r"\s*|Unnamed: \d+", table.names[i])]
+    names = {table.names[i].lower() for i in columns}
+    if (
+        not names
+        or (table.delimited and names <= {"true", "false"})
+        or (table.delimited and names <= {"0", "1"} and len(columns) > len(names))
+    ):
+        raise InputError(f"{table.title} needs a header with the name of each item.")
     cell = template("load/text.one_hot_cell")
     cells = [
         f"if(c{i}, {literal(table.names[i])}, NULL)"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from gmine_sql.errors import InputError
+from gmine_sql.load import advice
 from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
 from gmine_sql.store.session import Session
 
@@ -17,7 +18,12 @@ class ArrivingItems:
     ) -> None:
         self._session, self._spellings = session, spellings
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
-        self.rows, self._keyless, self.itemless, self._items, as_written = counts
+        self.rows, self._keyless, self.itemless, self._items, as_written, list_text = counts
+        if list_text:
+            raise InputError(
+                f"The items of {title} are lists written as text, such as {list_text!r}. "
+                + advice.LISTS_AS_TEXT
+            )
         self._names = session.sql("load/items.arriving", spellings=spellings, distinct="")
         if not as_written:
             self._merge_spellings()
@@ -80,8 +86,8 @@ class ArrivingItems:
         taxonomy = self._session.sql("load/items.in_taxonomy")
         missing = self._respell(match, taxonomy, ("The item", "in the taxonomy"), "any_case")
         if not appending:
-            advice = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
-            refuse_no_match(self._session, self._names, missing, taxonomy, advice)
+            remedy = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
+            refuse_no_match(self._session, self._names, missing, taxonomy, remedy)
         self._missing = missing.size, missing.examples
 
     def _respell(self, match: str | None, known: str, roles: tuple[str, str], fold: str) -> Missing:

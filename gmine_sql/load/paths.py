@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from gmine_sql.errors import InputError
@@ -16,6 +17,10 @@ _BY_SUFFIX = {
     ".jsonl": "json",
     ".ndjson": "json",
 }
+_REFUSED = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV."),
+    ".zip": "Unpack it first.",
+}
 
 
 def paths_of(source: object) -> list[Path] | None:
@@ -28,6 +33,11 @@ def paths_of(source: object) -> list[Path] | None:
     for name in names:
         path = Path(name).expanduser()
         if not (found := _files(path)):
+            if remote := re.match(r"([a-zA-Z][\w+]+):/", os.fspath(name)):
+                raise InputError(
+                    f"A path must be local, and this one starts with {remote[1]}://. Let DuckDB "
+                    f"read it, as in db.sql(\"FROM '{remote[1]}://…'\"), and load that relation."
+                )
             what = "Parquet file in" if path.is_dir() else "file"
             hint = " A list of baskets holds a list for each basket." * isinstance(source, list)
             raise InputError(f"There is no {what} {path}.{hint}")
@@ -37,9 +47,8 @@ def paths_of(source: object) -> list[Path] | None:
 
 def format_of(path: Path) -> str:
     suffix = ["", *(each for each in map(str.lower, path.suffixes) if each not in _COMPRESSED)][-1]
-    if suffix in (".xlsx", ".xls", ".ods", ".zip"):
-        advice = "Unpack it first." if suffix == ".zip" else "Save the sheet as CSV."
-        raise InputError(f"Cannot read {suffix} files such as {path}. {advice}")
+    if suffix in _REFUSED:
+        raise InputError(f"Cannot read {suffix} files such as {path}. {_REFUSED[suffix]}")
     return _BY_SUFFIX.get(suffix, "csv")
 
 
@@ -49,10 +58,23 @@ def path_literal(path: Path) -> str:
 
 
 def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
-    return sorted(  # Spark and Hive keep unfinished work under names that start with _ or a dot.
-        file
-        for file in path.rglob("*.parquet")
-        if file.is_file() and not any(part[0] in "_." for part in file.relative_to(path).parts)
-    )
+    if path.is_dir():
+        files = (file for file in path.rglob("*") if _is_parquet(file) and file.is_file())
+        return sorted(file for file in files if not _is_unfinished(file.relative_to(path).parts))
+    if path.exists():
+        return [path]
+    files_found = []
+    for match in sorted(map(Path, glob.glob(str(path), recursive=True))):  # noqa: PTH207
+        folders = match.parts if match.is_dir() else match.parent.parts * _is_parquet(match)
+        if match.name != "_SUCCESS" and not _is_unfinished(set(folders) - set(path.parts)):
+            files_found += _files(match) if match.exists() else [match]
+    return files_found
+
+
+def _is_parquet(path: Path) -> bool:
+    return _BY_SUFFIX.get(path.suffix.lower()) == "parquet"
+
+
+def _is_unfinished(names: Iterable[str]) -> bool:
+    """Spark and Hive keep unfinished work under names that start with _ or a dot."""
+    return any(name[0] == "." or (name[0] == "_" and "=" not in name) for name in names)

@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -49,18 +50,37 @@ def nested(
 
 def basket_pairs(baskets: Iterable[object]) -> Iterator[tuple[object, object]]:
     """(key, item) for each item, and (key, None) for an empty basket."""
-    if isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, (0, 1)).all():
+    if _is_matrix_of_flags(baskets):
         raise InputError(_NAMELESS)
     for key, basket in baskets.items() if isinstance(baskets, Mapping) else enumerate(baskets, 1):
         if _is_many(basket):
             items = list(basket) or [None]
             if isinstance(items[0], bool | np.bool_):
                 raise InputError(_NAMELESS)
+            while len(items) > 1 and not (_text(items[-1]) or "").strip():
+                items.pop()  # The rows of a wide table are padded.
             yield from ((key, item) for item in items)
         elif item_text(basket) is None:
             yield key, None
         else:
             raise InputError(f"Basket {key} is {basket!r}, and not a list of items.")
+
+
+def _is_matrix_of_flags(baskets: Any) -> bool:
+    """Whether rows of equal length hold only 0 and 1, and so often that they are no item names."""
+    if isinstance(baskets, np.ndarray) and baskets.ndim == 2:
+        return bool(np.isin(baskets, (0, 1)).all())
+    rows = baskets.values() if isinstance(baskets, Mapping) else baskets
+    return (
+        isinstance(rows, Collection)
+        and all(
+            isinstance(row, list | tuple | np.ndarray)
+            and all(isinstance(cell, Real) and cell in (0, 1) for cell in row)
+            for row in rows
+        )
+        and len(set(map(len, rows))) == 1
+        and any(len(set(row)) < len(row) for row in rows)
+    )
 
 
 def edge_pairs(edges: Iterable[object]) -> Iterator[Sequence[object]]:

@@ -1,17 +1,20 @@
 """Opens any source as a `Table`: files, relations, frames and plain Python."""
 
+import os
 import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import nanoarrow
 
 from gmine_sql.errors import InputError
 from gmine_sql.load import python_values
+from gmine_sql.load.parquet import parquet_table
 from gmine_sql.load.paths import format_of, path_literal, paths_of
 from gmine_sql.load.table import Column, Table, folded
 from gmine_sql.load.text_files import TextFile, TextOptions
@@ -30,7 +33,8 @@ class Reader:
 
     session: Session
     options: TextOptions
-    folder: Path
+    cleanup: ExitStack
+    _files: list[TextFile] = field(default_factory=list)
     _data: object = None
     """What the view `source` shows, unless the source is files."""
 
@@ -49,8 +53,13 @@ class Reader:
         title = str(paths[0]) + " and the other files" * (len(paths) > 1)
         format = format if format in FORMATS else format_of(paths[0])
         if format == "parquet":
-            query = template("load/text.parquet").format(paths=", ".join(map(path_literal, paths)))
-            return replace(self.described(query, title), cheap_to_reread=True)
+            table = parquet_table(
+                paths,
+                wanted,
+                lambda query: self.ask(query, title),
+                lambda query: self.described(query, title),
+            )
+            return replace(table, cheap_to_reread=True)
         files = self.text_files(paths)
         if format == "json":
             copies = ", ".join(path_literal(file.copy) for file in files if file.head)
@@ -63,10 +72,43 @@ class Reader:
             if list(map(folded, names)) != list(map(folded, headers[0])):
                 raise InputError(f"{path} has the columns {names}, but {paths[0]} {headers[0]}.")
         table = self.described(" UNION ALL ".join(queries), title)
-        return replace(table, names=headers[0], untyped=True)
+        return replace(table, names=headers[0], untyped=True, delimited=True)
 
     def text_files(self, paths: list[Path]) -> list[TextFile]:
-        return [TextFile(path, self.folder / str(i), self.options) for i, path in enumerate(paths)]
+        place = self._place_for_copies(paths)
+        folder = self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gmine-", dir=place))
+        self._files = [
+            TextFile(path, Path(folder, str(i)), self.options) for i, path in enumerate(paths)
+        ]
+        return self._files
+
+    def skipped(self) -> dict[str, list[str]]:
+        """The lines of text files that were taken for no data, under the reason."""
+        skipped: dict[str, list[str]] = {}
+        for file in self._files:
+            for reason, lines in file.skipped.items():
+                if lines:
+                    skipped.setdefault(reason, []).extend(lines)
+        return skipped
+
+    def _place_for_copies(self, paths: list[Path]) -> str | None:
+        """A folder that DuckDB may read, or None if it may read the system's temporary one."""
+        unrestricted, allowed, spill = self.session.rows("load/text.file_access")[0]
+        if unrestricted:
+            return None
+        for path in paths:  # Python makes the copy, so ask whether DuckDB may read the original.
+            self.ask(f"FROM glob({path_literal(path)})", str(path))
+        for folder in allowed:
+            if os.access(folder, os.W_OK):
+                return str(folder)
+        try:
+            Path(spill).mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{paths[0]} is read through a copy, but none of the connection's "
+                "allowed_directories can be written to. Allow one that can."
+            ) from error
+        return str(spill)
 
     def python_pairs(
         self, pairs: Iterable[Sequence[object]], names: list[str], title: str
@@ -76,10 +118,14 @@ class Reader:
             raise InputError(f"{title} is empty.")
         return replace(self._view(columns, title), names=names)
 
-    def described(self, query: str, title: str) -> Table:
+    def ask(self, query: str, title: str) -> list[Any]:
+        """The rows of a query on the source, which errors call `title`."""
         with _naming(title, (duckdb.Error,)):
-            self.rehearse(f"DESCRIBE {query}")
-            columns = self.session.execute(f"DESCRIBE {query}").fetchall()
+            self.rehearse(query)
+            return self.session.execute(query).fetchall()
+
+    def described(self, query: str, title: str) -> Table:
+        columns = self.ask(f"DESCRIBE {query}", title)
         numbered = ", ".join(f"c{i}" for i in range(len(columns)))
         names, types = ([column[i] for column in columns] for i in range(2))
         return Table(f"(FROM ({query}) AS source({numbered}))", names, types, title)
@@ -88,7 +134,14 @@ class Reader:
         """Let a query on the source fail where that costs the caller's transaction nothing."""
         if not isinstance(self._data, duckdb.DuckDBPyRelation):
             self.session.rehearse(query, {} if self._data is None else {"source": self._data})
-        elif "error(" in query:  # A relation runs only on its own connection. Our checks can move.
+        elif self.session.in_callers_transaction and "error(" in query:
+            # A relation runs only on its own connection, but our checks can move. They read a
+            # copy, because the relation may draw on a stream that gives its rows only once.
+            copy = self.session.scratch(
+                "source_copy", f"FROM {self.session.scratch_name('source')}"
+            )
+            self._data = self.session.connection.table(copy)
+            self.session.view("source", self._data)
             self.session.rehearse(query, {"source": ArrowStream(self._data)})
 
     def copied(self, name: str, query: str, table: Table) -> str:
@@ -111,16 +164,14 @@ class Reader:
             try:
                 self.session.view("source", source)
             except duckdb.InvalidInputException:  # It is another connection's. No statement ran.
-                return self._view(ArrowStream(source), "the relation")
-            return self._view(source, "the relation")
+                return self._arrow(source, "the relation")
+            return _without_collations(self._view(source, "the relation"))
         if library == "pandas":
             return self._pandas(source, wanted)
         if library == "polars" and hasattr(source, "collect"):
             source = source.collect()
-        if hasattr(source, "read_all"):
-            source = source.read_all()
         if hasattr(source, "__arrow_c_stream__"):
-            return self._view(ArrowStream(source), "the frame")
+            return self._arrow(source, "the frame")
         if columns := python_values.named_columns(source):
             cells, reading = zip(*map(_objects, range(len(columns)), columns.values()))
             data = {f"c{i}": each for i, each in enumerate(cells)}
@@ -130,6 +181,12 @@ class Reader:
             f"Cannot read this {type(source).__name__}. A source is a file path, a DuckDB "
             "relation, a pandas, Polars or Arrow table, or a list."
         )
+
+    def _arrow(self, source: object, title: str) -> Table:
+        """Hold a stream's batches, uncopied, since it may give them only once."""
+        with _naming(title, (RuntimeError, duckdb.Error)):
+            batches = nanoarrow.Array(source)
+        return self._view(ArrowStream(batches), title)
 
     def _pandas(self, frame: Any, wanted: Sequence[Column]) -> Table:
         import pandas
@@ -153,8 +210,20 @@ class Reader:
 
 @contextmanager
 def reading(session: Session, options: TextOptions) -> Iterator[Reader]:
-    with tempfile.TemporaryDirectory(prefix="gmine-") as folder:
-        yield Reader(session, options, Path(folder))
+    with ExitStack() as cleanup:
+        yield Reader(session, options, cleanup)
+
+
+def _without_collations(table: Table) -> Table:
+    """Compare text letter for letter, even where a column is declared with COLLATE NOCASE."""
+    exact = {
+        "VARCHAR": '{} COLLATE "binary"',
+        "VARCHAR[]": "list_transform({}, lambda text: decode(encode(text)))",
+    }
+    cells = [
+        f"{exact.get(type, '{}').format(f'c{i}')} AS c{i}" for i, type in enumerate(table.types)
+    ]
+    return replace(table, query=f"(SELECT {', '.join(cells)} FROM {table.query})")
 
 
 def blaming(table: Table) -> AbstractContextManager[None]:

@@ -1,6 +1,7 @@
 """What a load read, and what it left out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,16 @@ class _Summary:
     lookalikes: list[list[str]] = field(default_factory=list)
     """Names that were kept apart but differ only in spelling, such as by letter case. Sought among
     the items and categories of text files, and the categories of level columns."""
+
+    def _with_skipped(self, lines: dict[str, list[str]]) -> Self:
+        """This summary, with the lines of text files that were no data as rows left out."""
+        sizes = {reason: len(each) for reason, each in lines.items()}
+        examples = {reason: list(dict.fromkeys(each))[:3] for reason, each in lines.items()}
+        return replace(
+            self,
+            left_out=sizes | self.left_out,
+            left_out_examples=examples | self.left_out_examples,
+        )
 
     def _notes(self) -> list[str]:
         notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)

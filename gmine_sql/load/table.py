@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gmine_sql.errors import InputError
+from gmine_sql.errors import InputError, OptionError
 from gmine_sql.store.templates import template
 
 Column = str | int
@@ -22,6 +22,10 @@ class Table:
     cheap_to_reread: bool = False
     untyped: bool = False
     """From a text file, so that numbers and dates are text too."""
+    delimited: bool = False
+    """From CSV or the like, where a column may also be named by its place, from 1."""
+    partitions: Sequence[int] = ()
+    """The columns that come from folder names such as store=7."""
 
     def find(self, name: Column, option: str) -> int:
         """The column with this name, or else with this name but for letter case and padding."""
@@ -29,6 +33,8 @@ class Table:
         found = exact or [i for i, each in enumerate(self.names) if folded(each) == folded(name)]
         if len(found) == 1:
             return found[0]
+        if not found and self.delimited and is_place(name) and 0 < int(name) <= len(self.names):
+            return int(name) - 1
         problem = "several columns" if found else "no column"
         raise InputError(
             f"{option}: {self.title} has {problem} {name!r}. It has {list(self.names)}."
@@ -41,7 +47,7 @@ class Table:
 
     def other_than(self, taken: Collection[int]) -> int | None:
         """The one column that is left, if there is just one."""
-        rest = [i for i in range(len(self.names)) if i not in taken]
+        rest = [i for i in range(len(self.names)) if i not in (*taken, *self.partitions)]
         return rest[0] if len(rest) == 1 else None
 
     def is_list(self, column: int) -> bool:
@@ -53,6 +59,17 @@ class Table:
 
 def column_list(names: Columns) -> list[Column]:
     return [] if names is None else [names] if isinstance(names, Column) else list(names)
+
+
+def check_one_column(option: str, name: object, advice: str = "") -> None:
+    """Refuse several names for an option that takes one."""
+    if isinstance(name, Collection) and not isinstance(name, str):
+        raise OptionError(f"{option}= names one column; got {name!r}. {advice}".strip())
+
+
+def is_place(name: Column) -> bool:
+    """Whether a column's name could be its place, as 2 could."""
+    return str(name).isdecimal()
 
 
 def folded(name: Column) -> str:

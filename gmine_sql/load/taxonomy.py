@@ -84,7 +84,7 @@ def load_taxonomy(
         items=items,
         roots=roots,
         levels=levels,
-    )
+    )._with_skipped(reader.skipped())
 
 
 def drop_taxonomy(session: Session) -> None:

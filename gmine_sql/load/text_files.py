@@ -1,6 +1,7 @@
-"""Delimited text: tables with a header, and files of one basket a line."""
+"""Text files, and the tables in them: their delimiter, their header and their rows."""
 
 import csv
+import mmap
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -10,13 +11,22 @@ from pathlib import Path
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.paths import path_literal
-from gmine_sql.load.table import Column, as_text, folded, stem
+from gmine_sql.load.table import Column, as_text, folded, is_place, stem
 from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
 HEAD_LINES = 200
 SPARE_CELLS = 3
 BOM = "\ufeff"
+_OTHER_FORMATS = {
+    r"(?i)\A(\s*%.*\n)*\s*@relation\s": (
+        "Weka's ARFF format. Save it as a CSV file with a row for each basket and item."
+    ),
+    r"(?m)^\[Term\]\s*\nid:|\Aformat-version:": (
+        "the OBO format. Load its edges as (child, parent) pairs: the id of each term with each of "
+        "its is_a ids."
+    ),
+}
 
 Row = tuple[int, list[str]]
 """The number of a row's last line, and its cells."""
@@ -30,6 +40,8 @@ class TextOptions:
     """None means what the format usually has."""
 
     def __post_init__(self) -> None:
+        if self.delimiter == r"\t":  # A shell passes '\t' on as two characters.
+            object.__setattr__(self, "delimiter", "\t")
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', str(self.delimiter)):
             raise OptionError(f"delimiter must be one character; got {self.delimiter!r}.")
 
@@ -40,7 +52,9 @@ class TextFile:
     def __init__(self, path: Path, copy: Path, options: TextOptions) -> None:
         from xopen import xopen
 
-        self.path, self.copy, self._options, self._quoted = path, copy, options, False
+        self.path, self.copy, self.options, self._quoted = path, copy, options, False
+        self.skipped: dict[str, list[str]] = {}
+        """The lines that `table` took for no data, under the reason."""
         try:
             with (
                 xopen(path, "rt", encoding=options.encoding, threads=0) as source,
@@ -63,16 +77,22 @@ class TextFile:
             raise OptionError(f"encoding: {error}.") from error
         except Exception as error:  # Each decompressor has errors of its own.
             raise InputError(f"Cannot read {path}: {error}") from error
+        for pattern, advice in _OTHER_FORMATS.items():
+            if re.search(pattern, "".join(self.head)):
+                raise InputError(f"Cannot read {path}, which is in {advice}")
 
     def table(
         self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
     ) -> tuple[str, list[str]]:
         """The query for the rows under the header, and the header's names."""
-        delimiter, lines, names = self._find_header(wanted, usual)
+        delimiter, lines, names = self._find_header(wanted, usual, whole_rows)
+        has_header = self.options.header is not False
         every = [f"c{i}" for i in range(len(names) + SPARE_CELLS)]
         while len(names) > 1 and not names[-1].strip():
             names.pop()
-        self._blank_out(lines)
+        self.blank_out(lines)
+        if has_header:
+            self._note_repeats(self.head[lines - 1])
         cells = every[: len(names)]
         named = [cell for cell, name in zip(cells, names) if folded(name) in map(folded, wanted)]
         last_needed = (named if len(named) > 1 else cells)[-1]
@@ -83,22 +103,11 @@ class TextFile:
             all=", ".join(every),
             beyond=", ".join(every[len(names) :]),
             blank=as_text(f"concat({', '.join(every)})", "VARCHAR", ""),
-            is_header=" AND ".join(same) if lines else "false",
+            is_header=" AND ".join(same) if has_header else "false",
             too_short=f"{last_needed} IS NULL" if whole_rows else "false",
             delimiter=literal(delimiter),
         )
         return query, [name.strip() for name in names]
-
-    def baskets(self) -> str:
-        """The query for a list of cells for each line."""
-        hint = re.fullmatch(r"sep=(.)\s*", self.head[0]) if self.head else None
-        self._blank_out(bool(hint) + bool(self._options.header))
-        delimiter = self._options.delimiter or (hint[1] if hint else self._basket_delimiter())
-        mark = f"\\x{{{ord(delimiter):x}}}"
-        cell = literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}')
-        return template("load/text.basket_lines").format(
-            csv=self.lines(), cell=cell, delimiter=literal(delimiter)
-        )
 
     def lines(self) -> str:
         return self._csv(1, "\x02", quote="")
@@ -112,10 +121,19 @@ class TextFile:
             parallel=not (quote and self._quoted),  # A quoted value may hold a line break.
         )
 
-    def _blank_out(self, lines: int) -> None:
+    def blank_out(self, lines: int) -> None:
         """Overwrite the first lines with spaces, so that DuckDB's line numbers stay the user's."""
         with self.copy.open("r+b") as file:
             file.write(re.sub(rb"[^\n]", b" ", "".join(self.head[:lines]).encode()))
+
+    def _note_repeats(self, header: str) -> None:
+        """Files joined end to end repeat their header."""
+        line = re.escape(b"\n" + header.rstrip("\n").encode()) + rb"(?=\n|\Z)"
+        with (
+            self.copy.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text,
+        ):
+            self.skipped["repeats the header"] = [header.strip()] * len(re.findall(line, text))
 
     def _rows(self, delimiter: str) -> list[Row]:
         """The rows of the head that are not blank."""
@@ -126,69 +144,59 @@ class TextFile:
             return []
 
     def _find_header(
-        self, wanted: Sequence[Column], usual: Collection[str]
+        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
     ) -> tuple[str, int, list[str]]:
-        """The delimiter, the number of lines up to and with the header, and the header's cells.
+        """The delimiter, the number of lines before the data, and the columns' names.
 
-        The header is the first row that has the wanted names or, if none are given, a usual one.
+        The header is the first row that has the wanted names, or two usual ones if none are given.
+        Failing that, it is the first row that is not a title.
         """
-        delimiters = [self._options.delimiter] if self._options.delimiter else DELIMITERS
+        delimiters = [self.options.delimiter] if self.options.delimiter else DELIMITERS
         readings = sorted(
-            ((each, self._rows(each)) for each in delimiters), key=lambda r: -_regularity(r[1])[0]
+            ((each, self._rows(each)) for each in delimiters), key=lambda r: -_regularity(r[1])
         )
         delimiter, rows = readings[0]
         if not rows:
             raise InputError(f"{self.path} is empty.")
-        width = _regularity(rows)[1]
-        if self._options.header is False:
-            return delimiter, 0, [str(i + 1) for i in range(max(len(row) for _, row in rows))]
+        if self.options.header is False:
+            # In a taxonomy, a row of one cell is a root unless it is marked as a comment.
+            first = next((row for row in rows if not _is_comment(row[1], whole_rows)), rows[0])
+            places = [str(i + 1) for i in range(max(len(cells) for _, cells in rows))]
+            return delimiter, self._skip(rows, first, "above the data"), places
 
-        if self._options.header is None and wanted and all(str(each).isdigit() for each in wanted):
+        names = {folded(name) for name in wanted if not is_place(name)}
+        if self.options.header is None and wanted and not names:
             raise OptionError(
                 f"The columns {list(wanted)} may be places or names. Pass header=False if "
                 f"{self.path} has no header, or else header=True."
             )
-        for each, candidates in readings:
-            if found := _header_among(candidates, wanted, usual):
-                return each, *found
-        return delimiter, *next((row for row in rows if _filled(row[1]) >= width), rows[0])
-
-    def _basket_delimiter(self) -> str:
-        lines = [re.sub(r'"[^"]*"', "x", line).strip() for line in self.head]
-        (best, most), (second, fewer) = Counter(
-            {each: sum(each in line for line in lines) for each in DELIMITERS}
-        ).most_common(2)
-        if most > 2 * fewer:
-            return best
-        if not most and not any(" " in line for line in lines):
-            return ","
-        if not most and all(re.fullmatch(r"[\d ]*", line) for line in lines):
-            return " "
-        choice = f"{best!r} or {second!r}" if most else "spaces or nothing"
-        raise InputError(
-            f"The items in {self.path} may be separated by {choice}. Say which with delimiter=."
+        named = (
+            (*each, row) for each in readings for row in each[1] if _names(row[1], names, usual)
         )
+        untitled = next((row for row in rows if "".join(row[1][1:]).strip()), rows[0])
+        delimiter, rows, header = next(named, (delimiter, rows, untitled))
+        self._skip(rows, header, "above the header")
+        return delimiter, *header
+
+    def _skip(self, rows: list[Row], first: Row, reason: str) -> int:
+        """Note the rows above `first`, and return the number of lines that they take."""
+        above = rows[: rows.index(first)]
+        self.skipped[reason] = [self.head[line - 1].strip() for line, _ in above]
+        return above[-1][0] if above else 0
 
 
-def _header_among(rows: list[Row], wanted: Sequence[Column], usual: Collection[str]) -> Row | None:
-    fullest = 0
-    for line, cells in rows:
-        if wanted:
-            fits = len(cells) > 1 and set(map(folded, wanted)) <= set(map(folded, cells))
-        else:  # Under rows that are as full, one usual name is more likely an item, as "ticket" is.
-            needed = 1 if _filled(cells) > fullest else 2
-            fits = _filled(cells) > 1 and sum(stem(cell) in usual for cell in cells) >= needed
-        if fits:
-            return line, cells
-        fullest = max(fullest, _filled(cells))
-    return None
+def _names(cells: list[str], names: set[str], usual: Collection[str]) -> bool:
+    """Whether a row names the columns."""
+    if names:
+        return len(cells) > 1 and names <= set(map(folded, cells))
+    return sum(stem(cell) in usual for cell in cells) > 1
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def _is_comment(cells: list[str], whole_rows: bool) -> bool:
+    marked = cells[0].startswith(("#", "!", "sep=")) and not "".join(cells[1:]).strip()
+    return marked or (whole_rows and len(cells) == 1)
 
 
-def _regularity(rows: list[Row]) -> tuple[int, int]:
-    """How many rows have the most common width above one, and that width."""
-    widths = Counter(len(row) for _, row in rows if len(row) > 1).most_common(1)
-    return widths[0][::-1] if widths else (0, 1)
+def _regularity(rows: list[Row]) -> int:
+    """How many rows have the most common width above one."""
+    return max(Counter(len(row) for _, row in rows if len(row) > 1).values(), default=0)

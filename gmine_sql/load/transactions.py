@@ -36,9 +36,10 @@ def load_transactions(
                 "make a repeated load harmless."
             )
         with blaming(rows.table):
-            return _load(
+            summary = _load(
                 session, rows, appending, (load_name or "") if rows.keyless else None, match
             )
+        return summary._with_skipped(reader.skipped())
 
 
 def is_appending(session: Session, if_exists: str) -> bool:

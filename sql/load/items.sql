@@ -6,13 +6,31 @@ SELECT raw, {item_text} AS item, keyed_rows, all_rows
 FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
 
 -- name: row_counts
+-- The last column is an example of a list written as text. Read whole, nearly every item is then in
+-- brackets. Split at its commas, as many items open a bracket as close one.
+WITH bracketed AS (
+    SELECT
+        *,
+        regexp_matches(item, '^([\[{{]|c?\([''"])') AS opens,
+        regexp_matches(item[-2:], '[\]}}]$|[''",]\)') AS closes,
+        opens AND NOT regexp_matches(item, '[\]}})]') AS only_opens,
+        closes AND NOT regexp_matches(item, '[\[{{(]') AS only_closes
+    FROM {spellings}
+)
 SELECT
     coalesce(sum(all_rows), 0)::BIGINT,
     coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
     coalesce(sum(if(item IS NULL, keyed_rows, 0)), 0)::BIGINT,
     count(if(keyed_rows > 0, item, NULL)),
-    bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR))
-FROM {spellings}
+    bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR)),
+    CASE
+        WHEN sum(all_rows) FILTER (opens AND closes) >= 0.9 * sum(all_rows) FILTER (item IS NOT NULL)
+        THEN min(item) FILTER (opens AND closes AND regexp_matches(item, '[,''"]'))
+        WHEN sum(all_rows) FILTER (only_opens) = sum(all_rows) FILTER (only_closes)
+            AND sum(all_rows) FILTER (opens) >= 0.01 * sum(all_rows)
+        THEN min(item) FILTER (only_opens)
+    END
+FROM bracketed
 
 -- name: keyless_examples
 SELECT min(item, 3) FROM {spellings} WHERE all_rows > keyed_rows

@@ -26,6 +26,14 @@ END
 -- A key that a data frame has saved as 17.0 is the key 17.
 CASE WHEN suffix({value}, '.0') THEN regexp_replace({value}, '^(-?\d+)\.0$', '\1') ELSE {value} END
 
+-- name: float_key
+CASE
+    WHEN abs({cell}) > {limit} AND isfinite({cell}) THEN error(
+        'The basket key ' || {cell} || ' is too long for a floating-point column, which has rounded it. Read the column as text or as whole numbers.'
+    )
+    ELSE {key}
+END
+
 -- name: exported_key
 -- An export's word for a missing value, or a long number that a spreadsheet has rounded, would pool
 -- many baskets into one. As one part of a key, NA may be a region.
@@ -43,8 +51,30 @@ if(json_type(c{c}) = 'ARRAY', json_extract(c{c}, '$[*]'), [c{c}])
 -- name: unnested
 (SELECT * REPLACE (unnest(if(len(raw) > 0, raw, [NULL])) AS raw) FROM {rows})
 
+-- name: split
+list_filter(string_split({text}, {separator}), lambda cell: cell <> '')
+
+-- name: file_access
+SELECT current_setting('enable_external_access'), current_setting('allowed_directories'), current_setting('temp_directory')
+
 -- name: parquet
-FROM read_parquet([{paths}], hive_partitioning = false, union_by_name = true)
+SELECT {cells} FROM read_parquet([{paths}], hive_partitioning = false)
+
+-- name: parquet_schemas
+SELECT file_name, list([name, type, converted_type, logical_type, precision::VARCHAR, scale::VARCHAR])::VARCHAR
+FROM parquet_schema([{paths}])
+GROUP BY file_name
+
+-- name: partition
+-- `file_index` is the place of a row's file among those given to read_parquet, from 0.
+([{values}]::{type}[])[file_index::BIGINT + 1] AS {name}
+
+-- name: exceeds
+SELECT true FROM (SELECT {value} AS number FROM {source}) WHERE number NOT BETWEEN -{limit} AND {limit} LIMIT 1
+
+-- name: key_across_partitions
+SELECT {key} FROM (SELECT DISTINCT {key}, {partitions} FROM {source})
+WHERE {key} IS NOT NULL GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT 1
 
 -- name: json_lines
 -- Every value stays JSON, so that no text is taken for a date and no type is guessed from a sample.
@@ -75,9 +105,10 @@ WHERE CASE
 END
 
 -- name: basket_lines
-SELECT CASE
+-- Blank cells are padding, and no items.
+SELECT list_filter(CASE
     WHEN contains(c0, '"') THEN list_transform(
-        regexp_extract_all(c0 || {delimiter}, {cell}, 1),
+        regexp_extract_all({line} || {delimiter}, {cell}, 1),
         lambda cell: CASE
             WHEN regexp_full_match(cell, ' *"([^"]|"")*" *') THEN replace(trim(cell)[2:-2], '""', '"')
             WHEN regexp_full_match(cell, ' *"([^"]|"")*') THEN error(
@@ -86,8 +117,8 @@ SELECT CASE
             ELSE cell
         END
     )
-    ELSE string_split(c0, {delimiter})
-END
+    ELSE string_split({line}, {delimiter})
+END, lambda cell: cell >= '!' OR trim(cell) <> '')
 FROM ({csv})
 WHERE NOT regexp_full_match(replace(c0, {delimiter}, ''), '[\s\pZ"]*')
 
@@ -109,6 +140,6 @@ GROUP BY item
 CASE
     WHEN lower({value}) IN ('1', '1.0', 'true') THEN {name}
     WHEN lower({value}) NOT IN ('0', '0.0', 'false') THEN error(
-        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there. Name a key column with basket=, and a column of items with item=.'
+        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there. If the cells are quantities, turn them into flags first, as frame > 0 does. If this column is the key, name it with basket=; if it holds items, with item=.'
     )
 END

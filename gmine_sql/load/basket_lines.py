@@ -1,0 +1,177 @@
+"""Files of one basket a line, and the tables that could be mistaken for them."""
+
+import csv
+import re
+from collections import Counter
+
+from gmine_sql.errors import InputError
+from gmine_sql.load import advice
+from gmine_sql.load.item_columns import BASKET_NAMES
+from gmine_sql.load.table import stem
+from gmine_sql.load.text_files import DELIMITERS, TextFile
+from gmine_sql.store.templates import literal, template
+
+_NO_VALUE = "(?:NA|NaN|nan|NULL|None)"
+"""What R, pandas and databases write in the cells that pad a short basket."""
+_COLUMN_WORDS = ("v", "x", "col", "column", "item", "product")
+_NOT_ITEMS = ("", "id", "size", "count", *BASKET_NAMES)
+
+
+def basket_lines(file: TextFile) -> str:
+    """The query for the list of items on each line.
+
+    Raises:
+        InputError: The first lines show that not every cell is an item.
+    """
+    options = file.options
+    stated = re.fullmatch(r"sep=(.)\s*", file.head[0]) if file.head else None
+    filled = [
+        (number, line.rstrip("\n"))
+        for number, line in enumerate(file.head, 1)
+        if number > bool(stated) and re.search(r'[^\s,;|"]', line)
+    ]
+    file.blank_out(filled[0][0] if options.header and filled else bool(stated))
+    lines = [line for _, line in filled]
+    body = lines[bool(options.header) :]
+    given = options.delimiter or (stated[1] if stated else None)
+    _refuse_quoted_lines(file, body, given)
+    delimiter = given or _delimiter(file, lines)
+    rows = [_cells(line, delimiter) for line in lines]
+    if rows and options.header:
+        _refuse_named_columns(file, rows[0], rows[1:])
+    elif rows and options.header is None:
+        _refuse_likely_header(file, rows[0], rows[1:])
+    _refuse_quantities(file, rows)
+
+    mark, line = f"\\x{{{ord(delimiter):x}}}", "c0"
+    if _is_padded(file, body, rows[bool(options.header) :], delimiter):
+        padding = literal(f"(^|{mark}) *{_NO_VALUE} *({mark} *{_NO_VALUE}? *)*$")
+        line = f"regexp_replace(c0, {padding}, '')"
+    return template("load/text.basket_lines").format(
+        csv=file.lines(),
+        line=line,
+        cell=literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}'),
+        delimiter=literal(delimiter),
+    )
+
+
+def _unquoted(line: str) -> str:
+    return re.sub(r'"[^"]*"', "x", line).strip()
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """The cells of a line, without the blank ones at its end."""
+    try:
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    except csv.Error:  # A cell is too long for Python's reader, though not for DuckDB's.
+        cells = [line]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _delimiter(file: TextFile, lines: list[str]) -> str:
+    lines = list(map(_unquoted, lines))
+    (best, most), (second, fewer) = Counter(
+        {each: sum(each in line for line in lines) for each in DELIMITERS}
+    ).most_common(2)
+    if most > 2 * fewer:
+        return best
+    if not most and not any(" " in line for line in lines):
+        return ","
+    if not most and all(re.fullmatch(r"[\d ]*", line) for line in lines):
+        return " "
+    choice = f"{best!r} or {second!r}" if most else "spaces or nothing"
+    raise InputError(
+        f"The items in {file.path} may be separated by {choice}. Say which with delimiter=."
+    )
+
+
+def _refuse_quoted_lines(file: TextFile, lines: list[str], given: str | None) -> None:
+    """A spreadsheet quotes the whole line where a basket stood in one cell."""
+    delimiters = [given] if given else DELIMITERS
+    if any(each in _unquoted(line).rstrip(",;") for line in lines for each in delimiters):
+        return
+    for each in delimiters:
+        if any(each in cell for line in lines for cell in re.findall(r'"[^"]*"', line)):
+            other = "|" if each != "|" else ";"
+            raise InputError(
+                f"Each line of {file.path} is one quoted cell. If it holds a basket, pass "
+                f'format="csv", items=1, item_separator={each!r} and '
+                f"header={bool(file.options.header)}. If it is one item, pass delimiter={other!r}."
+            )
+
+
+def _word(name: str) -> str:
+    """A header without its number: item for Item 1."""
+    return re.sub(r"[\W_]*\d+$", "", name).casefold()
+
+
+def _is_full_table(header: list[str], rows: list[list[str]]) -> bool:
+    return len(header) > 1 and len(rows) > 1 and all(len(row) == len(header) for row in rows)
+
+
+def _refuse_named_columns(file: TextFile, header: list[str], rows: list[list[str]]) -> None:
+    """Under a header, cells are items only if the columns are alike, as Item 1 and Item 2 are."""
+    words = Counter(map(_word, header))
+    usual, times = words.most_common(1)[0]
+    others = [name for name in header if not name or _word(name) != usual]
+    if not others or not any(header[1:]):
+        return
+    if times > 1:
+        problem = f"The columns {others} of {file.path} do not seem to hold items. Remove them."
+    elif stem(header[0]) in _NOT_ITEMS:
+        problem = f"The column {header[0]!r} of {file.path} does not seem to hold items. Remove it."
+    elif _is_full_table(header, rows):
+        problem = (
+            f"The columns {header} of {file.path} have meanings of their own, which "
+            f'format="baskets" would lose. If they are alike, remove the header. {advice.SURVEY}'
+        )
+    else:
+        return
+    raise InputError(
+        f'{problem} For one item a row, pass format="csv" with basket= and item=; for a column '
+        'an item, format="onehot".'
+    )
+
+
+def _refuse_likely_header(file: TextFile, first: list[str], rows: list[list[str]]) -> None:
+    """A first line whose cells never come again may be a header."""
+    if not rows or set(filter(None, first)) & {cell for row in rows for cell in row}:
+        return
+    numbered = sum(name[-1:].isdigit() and _word(name) in _COLUMN_WORDS for name in first) > 1
+    answers = _is_full_table(first, rows) and any(len(set(row)) < len(row) for row in rows)
+    if numbered or answers:
+        raise InputError(
+            f"The first line of {file.path}, {first[:5]}, looks like a header. Pass header=True if "
+            "it is one, or header=False if it is a basket."
+        )
+
+
+def _refuse_quantities(file: TextFile, rows: list[list[str]]) -> None:
+    """Orange writes tea=2 for two teas. Elsewhere, rooms=2 is an item like any other."""
+    cells = {cell for row in rows for cell in row}
+    for cell in sorted(cells):
+        found = re.fullmatch(r"(.+?) *= *[\d.]+", cell)
+        if found and (found[1] in cells or ".basket" in file.path.suffixes):
+            raise InputError(
+                f"{file.path} gives quantities as Orange's basket format does, such as {cell!r}. "
+                f"Remove them, so that the item reads {found[1]!r}."
+            )
+
+
+def _is_padded(file: TextFile, lines: list[str], rows: list[list[str]], delimiter: str) -> bool:
+    """Whether words for a missing value fill short baskets up to the width of the longest."""
+    mark = re.escape(delimiter)
+    ending = f"{mark} *({_NO_VALUE}) *{mark}*$"
+    words = [found[1] for line in lines if (found := re.search(ending, line))]
+    if not words or len(set(map(len, rows))) > 1:
+        return False
+    if any(line.startswith('"') for line in lines) or any(
+        row[-2:] == words[:1] * 2 for row in rows
+    ):
+        return True
+    raise InputError(
+        f"Lines of {file.path} end in {words[0]}. If that is padding, leave those cells blank. If "
+        "it is an item, put it in double quotes."
+    )
