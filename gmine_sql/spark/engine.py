@@ -16,10 +16,10 @@ from gmine_sql.errors import OptionError
 from gmine_sql.spark.load import Load, check_unchanged
 from gmine_sql.spark.workspace import Frame, Workspace, cause_of
 from gmine_sql.store.arrow import batches
-from gmine_sql.store.engine import BYTES_PER_ROW
 
 BASKETS_PER_BUCKET = 1 << 14
 BASKETS_PER_PARTITION = 1 << 20
+BYTES_PER_ROW = 32
 MAX_ROWS_PER_SLAB = 1 << 23
 WORDS_PER_TASK = 1 << 30
 ENCODING_SECONDS_PER_ROW = 1.8e-6
