@@ -11,7 +11,7 @@ from gmine_sql.load.table import stem
 from gmine_sql.load.text_files import DELIMITERS, TextFile
 from gmine_sql.store.templates import literal, template
 
-_NO_VALUE = "(?:NA|NaN|nan|NULL|None)"
+_NO_VALUE = ("NA", "NaN", "nan", "NULL", "None")
 """What R, pandas and databases write in the cells that pad a short basket."""
 _COLUMN_WORDS = ("v", "x", "col", "column", "item", "product")
 _NOT_ITEMS = ("", "id", "size", "count", *BASKET_NAMES)
@@ -30,6 +30,10 @@ def basket_lines(file: TextFile) -> str:
         for number, line in enumerate(file.head, 1)
         if number > bool(stated) and re.search(r'[^\s,;|"]', line)
     ]
+    if options.header:
+        place = _header_place([line for _, line in filled])
+        file.skipped["above the header"] = [line for _, line in filled[:place]]
+        filled = filled[place:]
     file.blank_out(filled[0][0] if options.header and filled else bool(stated))
     lines = [line for _, line in filled]
     body = lines[bool(options.header) :]
@@ -43,13 +47,18 @@ def basket_lines(file: TextFile) -> str:
         _refuse_likely_header(file, rows[0], rows[1:])
     _refuse_quantities(file, rows)
 
-    mark, line = f"\\x{{{ord(delimiter):x}}}", "c0"
-    if _is_padded(file, body, rows[bool(options.header) :], delimiter):
-        padding = literal(f"(^|{mark}) *{_NO_VALUE} *({mark} *{_NO_VALUE}? *)*$")
-        line = f"regexp_replace(c0, {padding}, '')"
+    mark, line, padding = f"\\x{{{ord(delimiter):x}}}", "c0", ""
+    rows = rows[bool(options.header) :]
+    word, is_only_bare = _padding(file, body, rows, delimiter)
+    if is_only_bare:
+        ending = literal(f"(^|{mark}) *{word} *({mark} *({word})? *)*$")
+        line = f"regexp_replace(c0, {ending}, '')"
+    elif word:
+        padding = f"AND trim(cell) <> {literal(word)}"
     return template("load/text.basket_lines").format(
         csv=file.lines(),
         line=line,
+        padding=padding,
         cell=literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}'),
         delimiter=literal(delimiter),
     )
@@ -107,6 +116,14 @@ def _word(name: str) -> str:
     return re.sub(r"[\W_]*\d+$", "", name).casefold()
 
 
+def _header_place(lines: list[str]) -> int:
+    """The header is the first line, unless a later one alone has names such as V1, V2."""
+    pattern = rf"(?i)\b({'|'.join(_COLUMN_WORDS)})[ _.]?[12]\b"
+    numbered = [i for i, line in enumerate(lines) if re.search(pattern, line)]
+    is_header = len(numbered) == 1 and len(re.findall(pattern, lines[numbered[0]])) == 2
+    return numbered[0] if is_header else 0
+
+
 def _is_full_table(header: list[str], rows: list[list[str]]) -> bool:
     return len(header) > 1 and len(rows) > 1 and all(len(row) == len(header) for row in rows)
 
@@ -160,18 +177,24 @@ def _refuse_quantities(file: TextFile, rows: list[list[str]]) -> None:
             )
 
 
-def _is_padded(file: TextFile, lines: list[str], rows: list[list[str]], delimiter: str) -> bool:
-    """Whether words for a missing value fill short baskets up to the width of the longest."""
+def _padding(
+    file: TextFile, lines: list[str], rows: list[list[str]], delimiter: str
+) -> tuple[str | None, bool]:
+    """The word that fills short baskets up to one width, and whether quotes make it an item.
+
+    R quotes its text but not its NA. In other files, a word is padding if a line repeats it.
+    """
+    if len(set(map(len, rows))) > 1:
+        return None, False
     mark = re.escape(delimiter)
-    ending = f"{mark} *({_NO_VALUE}) *{mark}*$"
-    words = [found[1] for line in lines if (found := re.search(ending, line))]
-    if not words or len(set(map(len, rows))) > 1:
-        return False
-    if any(line.startswith('"') for line in lines) or any(
-        row[-2:] == words[:1] * 2 for row in rows
-    ):
-        return True
-    raise InputError(
-        f"Lines of {file.path} end in {words[0]}. If that is padding, leave those cells blank. If "
-        "it is an item, put it in double quotes."
-    )
+    ending = f"{mark} *({'|'.join(_NO_VALUE)}) *{mark}*$"
+    bare = next((found[1] for line in lines if (found := re.search(ending, line))), None)
+    if bare and any(line.startswith('"') for line in lines):
+        return bare, True
+    repeated = next((word for word in _NO_VALUE for row in rows if row.count(word) > 1), None)
+    if bare and not repeated:
+        raise InputError(
+            f"Lines of {file.path} end in {bare}. If that is padding, leave those cells blank. If "
+            "it is an item, put it in double quotes."
+        )
+    return repeated, False

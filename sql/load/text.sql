@@ -118,7 +118,7 @@ SELECT list_filter(CASE
         END
     )
     ELSE string_split({line}, {delimiter})
-END, lambda cell: cell >= '!' OR trim(cell) <> '')
+END, lambda cell: (cell >= '!' OR trim(cell) <> '') {padding})
 FROM ({csv})
 WHERE NOT regexp_full_match(replace(c0, {delimiter}, ''), '[\s\pZ"]*')
 

@@ -138,6 +138,13 @@ def test_padding_is_neither_an_item_nor_a_row_left_out(tmp_path, text):
     assert (baskets_of(db), summary.rows, summary.left_out) == (TEA, 8, {})
 
 
+def test_a_title_above_padded_baskets_with_every_cell_quoted(tmp_path):
+    text = "Sales\n" + re.sub(r"\w+", r'"\g<0>"', "V1,V2,V3\n" + PADDED)
+    db = gmine_sql.connect()
+    summary = db.load_transactions(written(tmp_path, text), **HEADED)
+    assert (baskets_of(db), summary.left_out) == (TEA, {"above the header": 1})
+
+
 def test_na_is_an_item_where_it_pads_nothing(tmp_path):
     assert read(written(tmp_path, "a,NA\nb\n"), **LINES) == [["NA", "a"], ["b"]]
     assert read(written(tmp_path, 'a,"NA"\nb,c\n'), **LINES) == [["NA", "a"], ["b", "c"]]
