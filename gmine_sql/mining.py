@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from gmine_sql.contradictions import refuse_contradictions
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
-from gmine_sql.count.means import Means
+from gmine_sql.count.plan import Plan
 from gmine_sql.count.recorded import BatchRecord
+from gmine_sql.errors import LimitError
 from gmine_sql.model.constraints import UNLIMITED, Constraints
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options
@@ -29,6 +31,9 @@ from gmine_sql.store.writer import RunWriter
 
 log = logging.getLogger(__name__)
 
+PLANNED = ("counting", "batch_size", "memory_budget", "threads")
+"""The options that go into the plan."""
+
 
 class Miner:
     def __init__(
@@ -36,6 +41,7 @@ class Miner:
         session: Session,
         engine: Engine,
         options: Options,
+        plan: Plan,
         progress: Callable[[Progress], object],
     ) -> None:
         self._session, self._engine, self._progress = session, engine, progress
@@ -43,13 +49,14 @@ class Miner:
             name: catalog.resolve(session, getattr(options, name), name) for name in NAME_LISTS
         }
         self._on_levels = catalog.on_levels(session, options.levels) if options.levels else None
-        self._options, self._means = (
-            options,
-            Means.of(session, *(getattr(options, name) for name in Means._fields)),
-        )
+        refuse_contradictions(session, self._named, self._on_levels, options.max_length)
+        self._options = options
+        self._plan = plan.settled(session, **{name: getattr(options, name) for name in PLANNED})
         self._writer = RunWriter(session, options.max_patterns)
         self._job: Job | None = None
         self._batches = self._nodes = 0
+        self._ranked = 0
+        """How many g-itemsets the search for the `top_k` threshold holds."""
 
     def run(self, replaces: int | None) -> dict[str, Any]:
         """Mine and store, in place of an earlier run if one is given. Returns the run's row."""
@@ -59,6 +66,7 @@ class Miner:
             min_count = least_count(options.min_support, self._engine.baskets)
         else:
             min_count = options.min_count or self._top_k_threshold()
+        self._ranked = 0
         log.info("mining %d baskets at a count of %d", self._engine.baskets, min_count)
 
         with self._new_job(min_count, options.min_confidence) as (survey, job):
@@ -71,7 +79,8 @@ class Miner:
         row = writer.finish(
             lambda: {
                 **asdict(options),
-                **self._means._asdict(),
+                **{name: getattr(self._plan, name) for name in PLANNED},
+                "plan": self._plan.described(),
                 **{name: list(items) or None for name, items in self._named.items()},
                 **{name: job.prunings[name] for name in PRUNINGS},
                 "levels": options.levels or None,
@@ -95,9 +104,18 @@ class Miner:
         while floor > 1:
             floor = max(floor // 8, 1)
             with self._new_job(floor, None) as (_, job):
-                if found := kth_count(job, self._options.top_k or 1):
+                if found := kth_count(job, self._options.top_k or 1, self._note_top_k):
                     return found
         return 1
+
+    def _note_top_k(self, known: int) -> None:
+        if known > self._options.max_patterns:
+            raise LimitError(
+                f"top_k={self._options.top_k:,} takes more than {self._options.max_patterns:,} "
+                "patterns, and the run was not stored. Lower top_k, or raise max_patterns."
+            )
+        self._ranked = known
+        self._tell()
 
     @contextmanager
     def _new_job(
@@ -109,7 +127,7 @@ class Miner:
             seconds = time.perf_counter() - started
             self._record(BatchRecord("sql", 1, len(survey.ids) - 1, seconds, survey.query))
         constraints, phdb = self._constraints(survey), Phdb(options.batch_size, options.sigma)
-        with Counting(self._engine, survey, self._means, self._record) as counting:
+        with Counting(self._engine, survey, self._plan, self._record) as counting:
             self._job = Job(survey.taxonomy, constraints, counting, min_count, min_confidence, phdb)
             yield survey, self._job
         self._job = None
@@ -137,6 +155,5 @@ class Miner:
 
     def _tell(self) -> None:
         waiting = self._job.waiting if self._job else 0
-        self._progress(
-            Progress(self._batches, self._nodes, waiting, self._writer.itemsets, self._writer.rules)
-        )
+        itemsets = self._ranked or self._writer.itemsets
+        self._progress(Progress(self._batches, self._nodes, waiting, itemsets, self._writer.rules))

@@ -5,7 +5,7 @@ import numpy as np
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.dialect import counting_query, rendered
 from gmine_sql.count.engine import Engine
-from gmine_sql.count.means import Means
+from gmine_sql.count.plan import Plan
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.present.profile import SUPPORTS, Profile
 from gmine_sql.store import catalog
@@ -22,10 +22,10 @@ def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
     return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
 
 
-def profile(session: Session, engine: Engine) -> Profile:
+def profile(session: Session, engine: Engine, plan: Plan) -> Profile:
     thresholds = {share: least_count(share, engine.baskets) for share in SUPPORTS}
     survey = catalog.survey(session, min(thresholds.values()))
-    with Counting(engine, survey, Means.of(session)) as counting:
+    with Counting(engine, survey, plan.settled(session)) as counting:
         counts = counting.item_counts[1:]
     rows, items, categories, levels = session.rows("catalog.shape")[0]
     frequent = [(share, least, int((counts >= least).sum())) for share, least in thresholds.items()]

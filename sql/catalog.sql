@@ -30,6 +30,9 @@ SELECT child_id, parent_id FROM {g}.taxonomy_edges WHERE parent_id IS NOT NULL
 SELECT item_id, ancestor_id
 FROM {g}.lineage SEMI JOIN {ancestors} AS ancestors ON ancestors.item_id = ancestor_id
 
+-- name: ancestors
+SELECT DISTINCT ancestor_id FROM {g}.lineage WHERE list_contains($ids, item_id)
+
 -- name: on_levels
 SELECT item_id FROM {g}.items
 WHERE list_contains($levels, level::VARCHAR) OR list_contains($levels, level_name)

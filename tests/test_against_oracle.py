@@ -6,7 +6,7 @@ import pytest
 from helpers import itemsets_of, loaded, rules_of
 from oracle import Oracle, random_case
 
-from gmine_sql import GmineError
+from gmine_sql import GmineError, OptionError
 
 FORMS = [("maximal", "essential"), ("closed", "strong"), ("frequent", "essential")]
 
@@ -31,7 +31,21 @@ def case(seed, size=8, constrained=False):
             "levels": rng.sample(levels, max(1, len(levels) - 1)),
         }
         options |= {name: choices[name] for name in rng.sample(sorted(choices), rng.randint(1, 3))}
-    return loaded(baskets, edges), Oracle(baskets, edges, **options), options
+    db = loaded(baskets, edges)
+    while constrained and is_refused(db, baskets, edges, options):
+        options.popitem()
+    return db, Oracle(baskets, edges, **options), options
+
+
+def is_refused(db, baskets, edges, options):
+    """Constraints may be called contradictory only if even a basket of everything gives no rule."""
+    try:
+        db.drop_run(db.mine(**options).id)
+    except OptionError:
+        everything = [Oracle(baskets, edges, 1).items]
+        assert not Oracle(everything, edges, **{**options, "min_count": 1}).strong
+        return True
+    return False
 
 
 def check(db, oracle, itemsets, rules, **options):

@@ -8,7 +8,10 @@ import pytest
 
 import gmine_sql
 from gmine_sql.count.batch import Batch
+from gmine_sql.count.costs import Sizes
 from gmine_sql.count.handover import Handover
+from gmine_sql.count.layout import Layout
+from gmine_sql.count.plan import Plan
 from gmine_sql.count.sql import SqlCounter
 from gmine_sql.kernels.arrays import Ragged
 
@@ -65,7 +68,13 @@ def counter(case, engine):
     pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
     lifts = Ragged.from_pairs(*np.array(pairs).T, max(case.ids.values()) + 1)
     items = np.arange(1, G_ITEMS)
-    return SqlCounter(engine, lifts, Ragged.from_pairs(items, items, G_ITEMS))
+    return SqlCounter(
+        engine, layout_of(engine, 1 << 15), lifts, Ragged.from_pairs(items, items, G_ITEMS)
+    )
+
+
+def layout_of(engine, rows_per_slab):
+    return Layout.of(engine, Plan(sizes=Sizes(least_rows_per_slab=rows_per_slab)))
 
 
 def check(case, counter, nodes):
@@ -99,12 +108,12 @@ def test_a_batch_that_no_basket_supports(case, counter):
     assert check(case, counter, [([1, NOWHERE], [2, 3])]) == [0, 0]
 
 
-@pytest.mark.parametrize("budget", [1, 1 << 30])
+@pytest.mark.parametrize("rows", [20_000, 1 << 30])
 @pytest.mark.parametrize("gates", [None, [3, 7], [SOLD - 1]])
-def test_handover_brings_each_basket_once(case, engine, gates, budget):
+def test_handover_brings_each_basket_once(case, engine, gates, rows):
     ids = None if gates is None else np.array([case.ids[each] for each in gates], np.int32)
     brought = []
-    for slab in Handover(engine, budget, ids):
+    for slab in Handover(engine, layout_of(engine, rows), ids):
         brought += (sorted(slab.of(row).tolist()) for row in range(len(slab.starts) - 1))
     wanted = [basket for basket in case.baskets if gates is None or basket.intersection(gates)]
     assert sorted(brought) == sorted(sorted(map(case.ids.get, basket)) for basket in wanted)

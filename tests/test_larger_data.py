@@ -11,7 +11,9 @@ from helpers import itemsets_of, loaded, rules_of
 
 import gmine_sql
 from gmine_sql.count.batch import Batch
+from gmine_sql.count.costs import Sizes
 from gmine_sql.count.memory import COUNTS_PER_BATCH, MemoryCounter
+from gmine_sql.count.plan import Plan
 from gmine_sql.kernels.arrays import Ragged
 from gmine_sql.kernels.threads import Pipeline, Threads
 
@@ -89,6 +91,7 @@ def test_the_counters_agree(tmp_path, shape, support):
 def test_baskets_that_do_not_fit_pass_through_memory_for_each_batch(tmp_path):
     db = generated(tmp_path, baskets=50_000)
     whole = db.mine(min_support=0.02, min_confidence=0.7, counting="memory")
+    db._plan = Plan(kernels_loaded=True)
     streamed = db.mine(min_support=0.02, min_confidence=0.7, memory_budget="500kB")
     assert (itemsets_of(streamed), rules_of(streamed)) == (itemsets_of(whole), rules_of(whole))
     batches = f"FROM gmine.batches WHERE run_id = {streamed.id} AND counted_in = 'sql'"
@@ -117,10 +120,10 @@ def sparse(request):
     ids=str,
 )
 def test_screening_sparse_pairs_changes_no_answer(sparse, options):
-    screened, counted = (
-        sparse.mine(min_count=4, counting="memory", batch_size=size, **options)
-        for size in (None, 1_000_000)
-    )
+    sparse._plan = Plan(sizes=Sizes(least_screened_items=10**9))
+    counted = sparse.mine(min_count=4, counting="memory", **options)
+    sparse._plan = Plan()
+    screened = sparse.mine(min_count=4, counting="memory", **options)
     largest = "SELECT max(counts) FROM gmine.batches WHERE run_id ="
     assert sparse.sql(f"{largest} {screened.id}").fetchall()[0][0] > COUNTS_PER_BATCH
     assert sparse.sql(f"{largest} {counted.id}").fetchall()[0][0] <= COUNTS_PER_BATCH
@@ -145,7 +148,8 @@ def test_packed_bitmaps_give_the_counts_of_the_whole_ones(share):
     expected = [holds[holds[:, head].all(axis=1), 1:].sum(axis=0) for head in heads]
     with Threads(1) as threads:
         no_parents = Ragged.from_pairs(every[:0], every[:0], 12)
-        counter = MemoryCounter([baskets], len(holds), own, no_parents, 1 << 24, threads)
+        plan = Plan(memory_budget=1 << 24)
+        counter = MemoryCounter([baskets], len(holds), own, no_parents, plan, threads)
         for _ in ("makes the pack", "finds it"):
             assert counter.count(batch).tolist() == np.ravel(expected).tolist()
     with counter._shelf.use() as packs:

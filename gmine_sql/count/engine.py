@@ -18,6 +18,13 @@ class Engine(Protocol):
     is_local: bool
     """Whether baskets reach this process without crossing a network."""
     baskets: int
+    first_basket: int
+    last_basket: int
+    """The range of `basket_no`, which may have gaps."""
+    items_per_basket: float
+    """About how many sold items a basket has."""
+    lays_out_by_slab: bool
+    """Whether to make the blocks a slab at a time, since one query might run out of memory."""
     words_per_block: int
     words_per_batch: int
     """How many words one query should count, to be worth its start and to stay interruptible."""
@@ -27,9 +34,6 @@ class Engine(Protocol):
 
     def table(self, name: str) -> str:
         """What a table is called in this engine."""
-
-    def slabs(self, budget: int) -> list[tuple[int, int]]:
-        """Ranges of `basket_no`, both ends included, whose rows take about this many bytes."""
 
     def send(self, name: str, columns: Columns) -> None:
         """Make or replace a small table."""

@@ -6,14 +6,15 @@ import numpy as np
 
 from gmine_sql.count.dialect import counting_query, rendered
 from gmine_sql.count.engine import Engine
+from gmine_sql.count.layout import Layout
 from gmine_sql.kernels.arrays import Items, Ragged, offsets
 
 
 class Handover:
     """The sold items of all baskets or, given `gates`, of those that hold one of these."""
 
-    def __init__(self, engine: Engine, budget: int, gates: Items | None = None) -> None:
-        self._engine, self._budget, self._gates = engine, budget, gates
+    def __init__(self, engine: Engine, layout: Layout, gates: Items | None = None) -> None:
+        self._engine, self._layout, self._gates = engine, layout, gates
         self.query = ""
         """The query that ran last."""
 
@@ -21,7 +22,7 @@ class Handover:
         engine, name = self._engine, "slab" if self._gates is None else "filtered_slab"
         if self._gates is not None:
             engine.send("gates", {"item_id": self._gates})
-        for first, last in engine.slabs(self._budget):
+        for first, last in self._layout.slabs:
             query = counting_query(engine, name, first=first, last=last)
             self.query = rendered(query, engine.dialect)
             for sizes, sold in engine.stream(self.query):

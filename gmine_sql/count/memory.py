@@ -7,6 +7,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch, Screened
 from gmine_sql.count.pairs import screen_pairs
+from gmine_sql.count.plan import Plan
 from gmine_sql.count.shelf import Shelf
 from gmine_sql.kernels import bitmaps as kernels
 from gmine_sql.kernels.arrays import Ints, Ragged
@@ -14,14 +15,8 @@ from gmine_sql.kernels.filtering import count_filtered
 from gmine_sql.kernels.intrinsics import LINE
 from gmine_sql.kernels.threads import Threads
 
-TILE_WORDS = 256
 WORDS_PER_BATCH = 1 << 33
 COUNTS_PER_BATCH = 1 << 18
-SECONDS_PER_WORD = 5e-11
-SECONDS_PER_COUNT = 8e-9
-"""What a count costs beyond its words, in the counter and in the driver."""
-OPEN_SHARE = 0.25
-"""About how many of a node's items are counted when parents go first."""
 
 
 class MemoryCounter:
@@ -33,16 +28,16 @@ class MemoryCounter:
         baskets: int,
         lifts: Ragged,
         parents: Ragged,
-        budget: int,
+        plan: Plan,
         threads: Threads,
     ) -> None:
-        tiles = -(-baskets // (64 * TILE_WORDS))
+        tiles = -(-baskets // (64 * plan.sizes.words_per_tile))
         tile_words = -(-baskets // (64 * LINE * tiles)) * LINE
         shape = tiles, len(parents.starts) - 1, tile_words + LINE
         self._bitmaps = kernels.aligned(int(np.prod(shape))).reshape(shape)
-        self._words, self._threads = tiles * tile_words, threads
-        self._spare = budget - self._bitmaps.nbytes
-        self._counted_share = OPEN_SHARE if len(parents.values) else 1
+        self._words, self._threads, self._costs = tiles * tile_words, threads, plan.costs
+        self._spare = plan.bytes_for_bitmaps - self._bitmaps.nbytes
+        self._counted_share = plan.costs.counted_share if len(parents.values) else 1
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
         held = _fill(self._bitmaps, slabs, lifts, threads)
@@ -65,13 +60,18 @@ class MemoryCounter:
             with self._shelf.use() as packs:
                 count_filtered(self._bitmaps, self._singles, asked, nodes, rarest, packs)
 
-        self._threads.share(count_nodes, asked.answer, (self._words + 64) * SECONDS_PER_WORD)
+        self._threads.share(
+            count_nodes, asked.answer, (self._words + 64) * self._costs.memory_per_word
+        )
         return counts
 
     def screen(self, batch: Batch, floor: Ints) -> Screened | None:
-        seconds = self._words * SECONDS_PER_WORD * self._counted_share + SECONDS_PER_COUNT
+        seconds = (
+            self._words * self._costs.memory_per_word * self._counted_share
+            + self._costs.memory_per_count
+        )
         known, spare = (self._bitmaps, self._singles), self._spare // 3
-        return screen_pairs(*known, batch, floor, seconds, spare, self._threads)
+        return screen_pairs(*known, batch, floor, seconds, spare, self._costs, self._threads)
 
     def _new_shelf(self) -> Shelf:
         """Takes a third of what is spare, since the last one may still be in use."""

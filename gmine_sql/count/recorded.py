@@ -30,7 +30,6 @@ class Recorded:
 
     def __init__(self, counter: Counter, batch_size: int | None, record: Record) -> None:
         self._counter, self._record, self.capacity = counter, in_order(record), counter.capacity
-        self._batch_size = batch_size
         self._most = min(batch_size or self.capacity, self.capacity // COUNTS_PER_NODE + 1)
 
     def count(self, batch: Batch) -> Ints:
@@ -43,7 +42,7 @@ class Recorded:
 
     def screen(self, batch: Batch, floor: Ints) -> Screened | None:
         started = time.perf_counter()
-        if screened := None if self._batch_size else self._counter.screen(batch, floor):
+        if screened := self._counter.screen(batch, floor):
             counts, seconds = int(batch.sizes[screened.rows].sum()), time.perf_counter() - started
             self._record(BatchRecord("memory", len(screened.rows), counts, seconds, None))
         return screened

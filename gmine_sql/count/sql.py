@@ -10,16 +10,16 @@ import numpy as np
 from gmine_sql.count.batch import Batch, Counter
 from gmine_sql.count.dialect import Each, counting_query, rendered
 from gmine_sql.count.engine import Engine
+from gmine_sql.count.layout import Layout
 from gmine_sql.kernels.arrays import Ints, Ragged, spread
 
-SLAB_BYTES = 32 << 20
 HEAD_STEP = 4
 """Heads are padded to a multiple of this, since Spark compiles a query for each length."""
 LONG_HEAD = 12
 
 
 class SqlCounter(Counter):
-    def __init__(self, engine: Engine, lifts: Ragged, closures: Ragged) -> None:
+    def __init__(self, engine: Engine, layout: Layout, lifts: Ragged, closures: Ragged) -> None:
         """`lifts` has each sold item's nearest g-items, and `closures` all that each contains."""
         items = len(closures.starts) - 1
         engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
@@ -27,17 +27,17 @@ class SqlCounter(Counter):
             "lineage", {"item": closures.keys().astype(np.int32), "ancestor": closures.values}
         )
         self._engine, words = engine, -(-engine.baskets // 64)
-        self._width = min(engine.words_per_block, words)
+        self._width = layout.words_per_block
         self._queries: dict[int, str] = {}
         # Each query scans all blocks, so it should make several counts for each g-item.
         self.capacity = min(max(engine.words_per_batch // words, 4 * items), 1 << 20)
         self.query = self._counts(HEAD_STEP)
         """The query that ran last."""
-        layouts = (
-            self._query("layout", first=first, last=last, items=items)
-            for first, last in engine.slabs(SLAB_BYTES)
+        whole = [(layout.first_basket, layout.last_basket)]
+        slabs = layout.slabs if engine.lays_out_by_slab else whole
+        engine.keep(
+            "blocks", [self._query("layout", first=a, last=b, items=items) for a, b in slabs]
         )
-        engine.keep("blocks", list(dict.fromkeys(layouts)))  # One query may cover all slabs.
 
     def count(self, batch: Batch) -> Ints:
         batch = batch.nodes(batch.sizes > 0)  # A node with no items would give a row with no slot.

@@ -6,7 +6,6 @@ process first spends about that long without it, and a small job never waits for
 
 import functools
 import threading
-import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,27 +16,17 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PATIENCE = 0.5
-"""Seconds of slow work that a process does before it loads the compiler."""
+MAX_INTERPRETED_VALUES = 100_000
+"""Plain Python takes about half a second for arrays with this many values in all."""
 
-_SECONDS_PER_VALUE = 5e-6
 _helpers: list[Callable[..., Any]] = []
 _lock = threading.Lock()
-_spent = 0.0
+_interpreted_values = 0
 
 
-def repays(seconds: float) -> bool:
-    """Whether to compile, rather than do work that takes about this long without the compiler."""
-    global _spent
-    if _spent + seconds > PATIENCE:
-        _spent = float("inf")
-    return _spent > PATIENCE
-
-
-def spend(seconds: float) -> None:
-    """Note time that the compiler would have saved."""
-    global _spent
-    _spent += seconds
+def is_loaded() -> bool:
+    """Whether this process has loaded the compiler, so that it costs nothing more to use it."""
+    return _compile.cache_info().currsize > 0
 
 
 def helper(function: Function) -> Function:
@@ -51,20 +40,19 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        values = sum(each.size for each in arguments if isinstance(each, np.ndarray))
-        if repays(values * _SECONDS_PER_VALUE):
-            return _compile(function)(*arguments)
-        started = time.perf_counter()
-        result = function(*arguments)
-        spend(time.perf_counter() - started)
-        return result
+        global _interpreted_values
+        if _interpreted_values <= MAX_INTERPRETED_VALUES:
+            arrays = (each for each in arguments if isinstance(each, np.ndarray))
+            _interpreted_values += sum(each.size for each in arrays)
+            if _interpreted_values <= MAX_INTERPRETED_VALUES and not is_loaded():
+                return function(*arguments)
+        return _compile(function)(*arguments)
 
     return cast(Function, call)
 
 
 def compiled(function: Function) -> Function:
     """Mark an inner loop that is of no use as plain Python."""
-    spend(float("inf"))
     return cast(Function, _compile(function))
 
 

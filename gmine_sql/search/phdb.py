@@ -17,13 +17,11 @@ from gmine_sql.search.top_down import screened
 Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
-LEAST_WORK = 1 << 16
-"""A smaller batch is not worth a thread."""
-
 
 def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
     """Visit the nodes and all of their descendants, a batch at a time on each thread."""
     threads, waiting_above = job.counting.threads, job.waiting
+    least_work = job.counting.plan.sizes.least_counts_per_thread
     frontier, visits = Frontier(job.phdb), Pipeline[list[Nodes]](threads)
     nodes = [screened(job, each, counter) for each in nodes]
 
@@ -38,8 +36,8 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
             if aside and visits and frontier.work < capacity and len(visits) >= threads.count:
                 break  # The threads are busy, so wait for a full batch.
             if aside and (idle := threads.count - len(visits)) > 1:
-                capacity = min(capacity, max(frontier.work // idle, LEAST_WORK))
-                aside = bool(visits) or frontier.work > LEAST_WORK
+                capacity = min(capacity, max(frontier.work // idle, least_work))
+                aside = bool(visits) or frontier.work > least_work
             batch = frontier.take(capacity)
             job.waiting = waiting_above + frontier.size
             visits.start(partial(visit_all, batch), aside)

@@ -9,12 +9,10 @@ from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
 
-LEAST_SCREENED = 256
-
 
 def screened(job: Job, nodes: Nodes, counter: TreeCounter) -> Nodes:
     """The nodes without the items that the counter can rule out in bulk."""
-    long = nodes.batch.sizes.max(initial=0) >= LEAST_SCREENED
+    long = nodes.batch.sizes.max(initial=0) >= job.counting.plan.sizes.least_screened_items
     if not (found := long and counter.screen(nodes.batch, nodes.floor)):
         return nodes
     some = nodes[found.rows]

@@ -19,8 +19,6 @@ from gmine_sql.store.arrow import batches
 
 BASKETS_PER_BUCKET = 1 << 14
 BASKETS_PER_PARTITION = 1 << 20
-BYTES_PER_ROW = 32
-MAX_ROWS_PER_SLAB = 1 << 23
 WORDS_PER_TASK = 1 << 30
 ENCODING_SECONDS_PER_ROW = 1.8e-6
 """What one core takes to bring a row of the source into the bitmaps."""
@@ -78,11 +76,6 @@ class SparkEngine:
 
     def table(self, name: str) -> str:
         return self._space.name(name)
-
-    def slabs(self, budget: int) -> list[tuple[int, int]]:
-        rows = min(budget // BYTES_PER_ROW, MAX_ROWS_PER_SLAB)
-        step = max(rows * self._buckets // max(self._load.pairs, 1), 1)
-        return [(first << 32, (first + step << 32) - 1) for first in range(0, self._buckets, step)]
 
     def send(self, name: str, columns: Columns) -> None:
         self._space.send(name, import_module("pyarrow").table(dict(columns)))

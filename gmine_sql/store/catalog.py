@@ -105,3 +105,8 @@ def lineage_of(session: Session, ids: Items) -> dict[str, Items]:
     """The pairs (item_id, ancestor_id) for all that is at or under these items."""
     ancestors = session.send("ancestors", {"item_id": ids})
     return session.arrays(session.sql("catalog.lineage", ancestors=ancestors))
+
+
+def ancestors_of(session: Session, ids: Sequence[int]) -> set[int]:
+    """The ids of these items and of all that is above them."""
+    return {item_id for (item_id,) in session.rows("catalog.ancestors", {"ids": list(ids)})}

@@ -10,14 +10,11 @@ from gmine_sql.errors import OptionError
 from gmine_sql.store.segment import segment_table
 from gmine_sql.store.session import Session
 
-BYTES_PER_ROW = 32
-MIN_ROWS_PER_SLAB = 1 << 18
-MAX_ROWS_PER_SLAB = 1 << 20
-
 
 class DuckDbEngine:
     dialect = "duckdb"
     is_local = True
+    lays_out_by_slab = True
     words_per_block = 32
     words_per_batch = 1 << 28
     scans_per_query = min(os.cpu_count() or 1, 4)
@@ -30,19 +27,12 @@ class DuckDbEngine:
             segment = segment_table(session, where)
             self._baskets = f"(SELECT * FROM {self._baskets} SEMI JOIN {segment} USING (basket_no))"
         (found,) = session.rows("catalog.basket_range", baskets=self._baskets)
-        self.baskets, self._first, self._last, self._rows_per_basket = found
+        self.baskets, self.first_basket, self.last_basket, self.items_per_basket = found
         if not self.baskets:
             raise OptionError(f"No basket meets where={where!r}.")
 
     def table(self, name: str) -> str:
         return self._baskets if name == "baskets" else self._session.scratch_name(name)
-
-    def slabs(self, budget: int) -> list[tuple[int, int]]:
-        rows = min(max(budget // BYTES_PER_ROW, MIN_ROWS_PER_SLAB), MAX_ROWS_PER_SLAB)
-        block = 64 * self.words_per_block
-        step = max(int(rows / max(self._rows_per_basket, 1)) // block, 1) * block
-        starts = range(self._first // block * block, self._last + 1, step)
-        return [(max(start, self._first), min(start + step - 1, self._last)) for start in starts]
 
     def send(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._session.send(name, columns)

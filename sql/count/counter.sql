@@ -18,12 +18,12 @@ FROM (
             WHERE basket_no BETWEEN {first} AND {last}
         ) AS baskets
         JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
-        GROUP BY 1, 2
+        GROUP BY lifts.item, word
     ) AS words
-    GROUP BY 1, 2
+    GROUP BY item, word // {width}
 ) AS nearest
 JOIN {lineage} AS lineage ON lineage.item = nearest.item
-GROUP BY 1, 2
+GROUP BY lineage.ancestor, block
 
 -- name: bit
 CASE

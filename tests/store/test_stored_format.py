@@ -49,8 +49,8 @@ def test_every_option_and_counter_of_a_run_has_a_column():
 @pytest.mark.parametrize("value", [2**31, 2**62 - 1])
 def test_large_options_are_stored(option, value):
     db = loaded(BASKETS)
-    run = db.mine(min_count=1, min_confidence=0.5, counting="sql", **{option: value})
-    assert run.info[option] == value
+    run = db.mine(min_count=1, min_confidence=0.5, **{option: value})
+    assert run.info[option] == (1024 if option == "threads" else value)
     assert set(run.expand_rules()) == set(db.mine(min_count=1, min_confidence=0.5).expand_rules())
 
 

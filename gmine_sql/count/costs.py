@@ -1,0 +1,56 @@
+"""The cost model: what each way of counting takes, and the sizes in which work is done.
+
+No figure here changes an answer. They were measured on two cores, and only their ratios matter.
+Tests set them to reach, with little data, the paths that large data takes.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Estimated seconds. A *word* is 64 baskets of one bitmap, and a *lifted row* is one g-item of
+    one basket, with ancestors counted too."""
+
+    loading_kernels: float = 0.5
+    """Importing Numba and loading the compiled code, once in a process."""
+    sql_per_word: float = 4e-9
+    sql_per_lifted_row: float = 1.2e-7
+    """Laying the baskets out in blocks, and the dozen queries of a run at a high threshold."""
+    interpreted_per_count: float = 1e-5
+    """What the search spends on one count while its kernels run as plain Python."""
+    streamed_per_word: float = 1.5e-10
+    handover_per_lifted_row: float = 1e-8
+    memory_per_word: float = 5e-11
+    memory_per_count: float = 8e-9
+    """What a count costs beyond its words, in the counter and in the search."""
+    per_tally: float = 8e-10
+    """Adding one to the tally of a pair, in the pair screen."""
+    listing_per_lifted_row: float = 8e-9
+    """Turning bitmaps into the lists that the pair screen walks."""
+    subtree_over_root: float = 4
+    """About how many times the time of its root's batch a whole subtree takes."""
+    counted_share: float = 0.25
+    """About how many of a node's g-items are counted at all, when parents are counted first."""
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How the baskets and the work are cut up."""
+
+    least_rows_per_slab: int = 1 << 18
+    most_rows_per_slab: int = 1 << 20
+    most_rows_per_remote_slab: int = 1 << 23
+    """A remote engine is slow to start a query, so it gets fewer and larger ones."""
+    words_per_block: int | None = None
+    """The width of the SQL counter's blocks. By default the engine chooses."""
+    words_per_tile: int = 256
+    """The memory counter takes this many words of every bitmap at a time, to stay in the cache."""
+    least_streamed_baskets: int = 2048
+    """With room for fewer baskets in memory at a time, SQL is faster than streaming them."""
+    least_screened_items: int = 256
+    """Nodes with fewer g-items than this are never put to the pair screen."""
+    words_worth_a_lookup: int = 4096
+    """With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
+    least_counts_per_thread: int = 1 << 16
+    """A smaller batch is not worth a thread."""
