@@ -35,7 +35,7 @@ from gmine_sql.progress import Callback, reporter
 from gmine_sql.questions import count_itemset, profile
 from gmine_sql.run import Run
 from gmine_sql.store.engine import DuckDbEngine
-from gmine_sql.store.files import open_file
+from gmine_sql.store.files import callers_connection, close_file, open_file
 from gmine_sql.store.schema import dataset, ensure_schema
 from gmine_sql.store.session import Session
 from gmine_sql.store.writer import drop_run
@@ -59,10 +59,12 @@ def connect(
     """Open a DuckDB file, or join an open connection, which stays the caller's.
 
     One schema holds one data set and its runs. With a `SparkSession` as `spark`, the transactions
-    can stay in Spark.
+    can stay in Spark. The `session` of a dbt-duckdb model counts as a connection. Threads that
+    share the result take turns. A remote name, such as `md:shop`, raises a `DatabaseError`, and so
+    does any use in a forked process.
     """
-    if not isinstance(database, str | os.PathLike | duckdb.DuckDBPyConnection):
-        raise OptionError(f"database must be a path or a DuckDB connection; got {database!r}.")
+    if not isinstance(database, str | os.PathLike):
+        database = callers_connection(database)
     with _connecting:
         return Database(database, some_text("schema", schema), read_only, spark)
 
@@ -104,9 +106,10 @@ class Database:
 
     def close(self) -> None:
         """Close the file. A caller's connection stays open."""
-        if self._owned:
-            self._session.closed = True
-            self._session.connection.close()
+        if self._owned and not self._session.turn.forked:  # A fork must not write to the file.
+            with self._session.turn:
+                self._session.closed = True
+                close_file(self._session.connection)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -22,6 +22,10 @@ class ArrowStream:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._table.__arrow_c_stream__(requested_schema)
 
+    def release(self) -> None:
+        """Let go of the table. DuckDB holds on to this wrapper until its transaction ends."""
+        self._table = None
+
 
 def arrow_table(columns: Columns) -> ArrowStream:
     """A table that shares the arrays' memory. A `Ragged` is a column of lists."""

@@ -1,4 +1,4 @@
-"""How an operation ends early: Ctrl-C, and DuckDB's errors in this library's terms."""
+"""How an operation ends early: a signal, and DuckDB's errors in this library's terms."""
 
 import signal
 import threading
@@ -15,34 +15,63 @@ UNCHANGED = "Nothing was changed."
 UNKNOWN = "The call was stored whole or not at all. Open the database again to see which."
 
 
+_STOPPING = ("SIGINT", "SIGTERM", "SIGALRM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+_SIGNALS = [getattr(signal, name) for name in _STOPPING if hasattr(signal, name)]
+"""The signals by which people and schedulers stop a job."""
+
+_from_handler: list[BaseException] = []
+"""What a signal handler has just raised. DuckDB drops it, and raises an error of its own."""
+
+
 @contextmanager
 def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    """Pass Ctrl-C on to DuckDB's threads. Left alone, each would first finish its whole scan."""
-    previous = signal.getsignal(signal.SIGINT)
-    if not callable(previous) or threading.current_thread() is not threading.main_thread():
+    """Stop DuckDB's threads when a signal handler raises. Each would first finish its scan."""
+    if not _in_main_thread():
         yield
         return
+    handlers = {each: handler for each in _SIGNALS if callable(handler := signal.getsignal(each))}
 
     def handle(number: int, frame: FrameType | None) -> None:
         try:
-            previous(number, frame)
-        except BaseException:
+            handlers[number](number, frame)
+        except BaseException as error:
+            _from_handler[:] = [error]
             connection.interrupt()
             raise
 
-    signal.signal(signal.SIGINT, handle)
     try:
+        _from_handler.clear()
+        for number in handlers:
+            signal.signal(number, handle)
         yield
     finally:
-        if signal.getsignal(signal.SIGINT) is handle:
-            signal.signal(signal.SIGINT, previous)
+        for number, handler in handlers.items():
+            if signal.getsignal(number) is handle:
+                signal.signal(number, handler)
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def translated(error: BaseException, outcome: str) -> BaseException:
     """The error to raise, which says what became of the database."""
-    interrupted = isinstance(error, RuntimeError) and "Query interrupted" in str(error)
-    if interrupted or isinstance(error, KeyboardInterrupt | duckdb.InterruptException):
+    if _from_handler and _in_main_thread():
+        stop = _from_handler.pop()
+        if error is stop or isinstance(error, duckdb.Error | RuntimeError | GmineError):
+            error = stop
+            if not isinstance(error, KeyboardInterrupt):
+                error.add_note(outcome)
+                return error
+    if isinstance(error, KeyboardInterrupt):
         return KeyboardInterrupt(outcome)
+    if isinstance(error, duckdb.Error | GmineError) and "maximum execution time" in str(error):
+        return LimitError(f"A query took longer than DuckDB's max_execution_time. {outcome}")
+    if isinstance(error, duckdb.ResourceInUseException):
+        return DatabaseError(
+            "Another thread is using this DuckDB connection. Give each thread its own, as in "
+            f"gmine_sql.connect(connection.cursor()). {outcome}"
+        )
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         cause = str(error).split("\n")[0] or "Out of memory"
         advice = (

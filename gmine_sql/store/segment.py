@@ -6,6 +6,8 @@ from gmine_sql.errors import OptionError
 from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
 
+_POLICY = "current_transaction_invalidation_policy"
+
 
 def segment_table(session: Session, where: str) -> str:
     """A table of the numbers of the baskets that meet a condition on their kept columns."""
@@ -13,18 +15,34 @@ def segment_table(session: Session, where: str) -> str:
     kept = attributes.columns[1:]
     try:
         condition = duckdb.SQLExpression(where)  # One expression, and so no second statement.
-        name = session.scratch_name("attributes")
-        session.rehearse(
-            session.sql("catalog.segment", attributes=name, condition=condition),
-            {"attributes": ArrowStream(attributes)},
-        )
         source = f"({session.sql('catalog.attributes')})"
-        return session.scratch(
-            "segment", session.sql("catalog.segment", attributes=source, condition=condition)
-        )
+        query = session.sql("catalog.segment", attributes=source, condition=condition)
+        name = session.scratch_name("attributes")
+        try:
+            session.rehearse(
+                session.sql("catalog.segment", attributes=name, condition=condition),
+                {"attributes": ArrowStream(attributes)},
+            )
+        except (duckdb.CatalogException, duckdb.BinderException):
+            _check_names(session, query)  # The side connection lacks temporary and new tables.
+        return session.scratch("segment", query)
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         columns = (
             f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
         )
         cause = str(error).split("\n")[0]
         raise OptionError(f"where={where!r} cannot be evaluated. {columns} {cause}") from error
+
+
+def _check_names(session: Session, query: str) -> None:
+    """Look up a query's names in the caller's transaction, which a wrong one must not abort."""
+    ((policy, locked),) = session.execute(
+        f"SELECT current_setting('{_POLICY}'), current_setting('lock_configuration')"
+    ).fetchall()
+    if locked:
+        return
+    try:
+        session.execute(f"SET {_POLICY} = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'").fetchall()
+        session.connection.sql(query)
+    finally:
+        session.execute(f"SET {_POLICY} = '{policy}'").fetchall()

@@ -6,10 +6,11 @@ connection whatever a user's file or text could make fail, and names a way to ta
 """
 
 import logging
-import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -17,26 +18,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
-from gmine_sql.store.arrow import Columns, arrow_table, batches
+from gmine_sql.store.arrow import ArrowStream, Columns, arrow_table, batches
 from gmine_sql.store.failures import LOST, UNCHANGED, UNKNOWN, interruptible, translated
 from gmine_sql.store.templates import identifier, template
+from gmine_sql.store.turns import Turn
 
 log = logging.getLogger(__name__)
 
 Parameters = Mapping[str, Any] | None
 
 _STATE = """
-    SELECT txid_current(), current_setting('default_order'), current_setting('default_collation')
+    SELECT
+        txid_current(),
+        current_setting('default_order'),
+        current_setting('default_collation'),
+        NOT current_setting('integer_division')
+            AND current_setting('preserve_identifier_case') = 'preserve_case'
 """
 MAX_PARSED = 512
 _parsed: dict[str, list[duckdb.Statement]] = {}
-"""Parsing is a third of a small statement's time, and most come again in every operation."""
+"""Parsing is a third of a small statement's time, and most come again in every operation.
+
+Settings such as integer_division act on parsing, so these are all parsed with DuckDB's defaults.
+"""
 _PREFIX = f"gmine_{uuid.uuid4().hex[:8]}_"
 
 
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection, schema: str, read_only: bool) -> None:
         self.connection, self.schema, self.read_only = connection, schema, read_only
+        self._parses_by_default = True  # The statements that find this out parse alike anyway.
         try:
             self.catalog: str = self.execute("SELECT current_database()").fetchall()[0][0]
         except duckdb.Error as error:
@@ -44,10 +55,11 @@ class Session:
         self.qualified = f"{identifier(self.catalog)}.{identifier(schema)}"
         self.in_callers_transaction = False
         self.closed = False
-        self._lock = threading.RLock()
+        self.turn = Turn()
         self._depth = 0
         self._tables: set[str] = set()
         self._views: set[str] = set()
+        self._sent: dict[str, ArrowStream] = {}
         self._undo: list[Callable[[], object]] = []
 
     def sql(self, query: str, /, **parts: object) -> str:
@@ -59,10 +71,15 @@ class Session:
         if (statements := _parsed.get(sql)) is None:
             if len(_parsed) >= MAX_PARSED:
                 _parsed.clear()
-            statements = _parsed[sql] = self.connection.extract_statements(sql)
+            parser = self.connection if self._parses_by_default else self._default_parser
+            statements = _parsed[sql] = parser.extract_statements(sql)
         for statement in statements[:-1]:
             self.connection.execute(statement).fetchall()
         return self.connection.execute(statements[-1], parameters)
+
+    @cached_property
+    def _default_parser(self) -> duckdb.DuckDBPyConnection:
+        return duckdb.connect(config={"threads": 1})
 
     def rows(self, query: str, parameters: Parameters = None, /, **parts: object) -> list[Any]:
         """Run a named query to its end."""
@@ -89,11 +106,12 @@ class Session:
 
     def relation(self, sql: str) -> duckdb.DuckDBPyRelation:
         """A lazy relation for the user, with errors in its text as ours."""
-        self._check_open()
-        try:
-            return self.connection.sql(sql)
-        except duckdb.Error as error:
-            raise DatabaseError(str(error)) from error
+        with self.turn:
+            self._check_open()
+            try:
+                return self.turn.share(self.connection.sql(sql))
+            except duckdb.Error as error:
+                raise DatabaseError(str(error)) from error
 
     def scratch_name(self, name: str) -> str:
         return _PREFIX + name
@@ -113,8 +131,13 @@ class Session:
         return view
 
     def send(self, name: str, columns: Columns) -> str:
-        """The same for arrays of numbers."""
-        return self.view(name, arrow_table(columns))
+        """The same for arrays of numbers, which are freed when others are sent under the name."""
+        table = arrow_table(columns)
+        view = self.view(name, table)
+        if view in self._sent:
+            self._sent[view].release()
+        self._sent[view] = table
+        return view
 
     def rehearse(self, sql: str, views: Mapping[str, object] = {}) -> None:
         """Let a query fail on a side connection, where it would abort the caller's transaction."""
@@ -131,18 +154,19 @@ class Session:
     @contextmanager
     def operation(self, *, write: bool) -> Iterator[None]:
         """Run a block whole or not at all, in the transaction that is open or else in its own."""
-        self._check_open()
         if write and self.read_only:
             raise DatabaseError("The database was opened with read_only=True.")
-        with self._lock, interruptible(self.connection):
+        with self.turn, interruptible(self.connection):
+            self._check_open()
             outermost, begun, ending = self._depth == 0, False, False
             if outermost:
                 self.in_callers_transaction, self._undo = False, []
             earlier_writes, earlier_objects = len(self._undo), {*self._tables, *self._views}
             self._depth += 1
             try:
+                transaction = self._look_at_connection()
                 if outermost:
-                    self.in_callers_transaction = self._look_at_connection()
+                    self.in_callers_transaction = transaction == self._transaction_id()
                     if begun := not self.in_callers_transaction:
                         self.execute("BEGIN").fetchall()
                 with self._headroom() if begun and write else nullcontext():
@@ -168,10 +192,13 @@ class Session:
         if self.closed:
             raise DatabaseError("The database is closed. Use its runs inside the `with` block.")
 
-    def _look_at_connection(self) -> bool:
-        """Refuse settings that would change answers. Returns whether a transaction is open."""
-        first, order, collation = self.execute(_STATE).fetchall()[0]
-        second = self.execute("SELECT txid_current()").fetchall()[0][0]
+    def _transaction_id(self) -> int:
+        """Each statement gets a new one, unless a transaction is open."""
+        return int(self.execute("SELECT txid_current()").fetchall()[0][0])
+
+    def _look_at_connection(self) -> int:
+        """Refuse settings that would change answers. Returns the transaction's id."""
+        transaction, order, collation, self._parses_by_default = self.execute(_STATE).fetchall()[0]
         if order.upper().startswith("DESC") or collation.lower() not in (
             "",
             "binary",
@@ -182,7 +209,7 @@ class Session:
                 "This connection's default_order or default_collation would change how items are "
                 "sorted and told apart. RESET both while gmine_sql uses it."
             )
-        return bool(first == second)
+        return int(transaction)
 
     def _headroom(self) -> duckdb.DuckDBPyConnection:
         """Holds a little of DuckDB's memory until it is closed, since even ROLLBACK needs some."""
@@ -195,19 +222,30 @@ class Session:
     def _recover(self, begun: bool, earlier_writes: int, earlier_objects: set[str]) -> bool:
         """Take back an operation. Returns whether the transaction around it is intact."""
         try:
-            self.execute("ROLLBACK" if begun else "SELECT 1").fetchall()
+            self._execute_when_free("ROLLBACK" if begun else "SELECT 1")
             while not begun and len(self._undo) > earlier_writes:
                 self._undo.pop()()
             self._clean_up(earlier_objects)
         except duckdb.Error:
             if self._depth == 1:  # The rollback that must follow removes them.
-                self._tables, self._views = set(), set()
+                self._tables, self._views, self._sent = set(), set(), {}
             return False
         return True
+
+    def _execute_when_free(self, sql: str) -> None:
+        """Wait out a thread that takes no turns. A missed ROLLBACK would swallow later writes."""
+        while True:
+            try:
+                self.execute(sql).fetchall()
+                return
+            except duckdb.ResourceInUseException:
+                time.sleep(0.01)
 
     def _clean_up(self, keep: set[str]) -> None:
         for view in self._views - keep:
             self.connection.unregister(view)
+            if view in self._sent:
+                self._sent.pop(view).release()
         for table in self._tables - keep:
             self.execute(f"DROP TABLE IF EXISTS temp.main.{table}").fetchall()
         self._views &= keep
