@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import duckdb
 
 from gmine_sql.count.engine import Engine
+from gmine_sql.count.plan import Plan
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load import taxonomy, transactions
 from gmine_sql.load.basket_rows import Layout
@@ -36,7 +37,7 @@ from gmine_sql.questions import count_itemset, profile
 from gmine_sql.run import Run
 from gmine_sql.store.engine import DuckDbEngine
 from gmine_sql.store.files import callers_connection, close_file, open_file
-from gmine_sql.store.schema import dataset, ensure_schema
+from gmine_sql.store.schema import dataset, ensure_schema, search_overlay_first
 from gmine_sql.store.session import Session
 from gmine_sql.store.writer import drop_run
 
@@ -79,6 +80,8 @@ class Database:
         read_only: bool,
         spark: Any,
     ) -> None:
+        self._plan = Plan()
+        """How runs count, before their own options are added. Tests set another."""
         self._spark: SparkBaskets | None = None
         if spark is not None:
             from gmine_sql.spark import baskets
@@ -94,6 +97,8 @@ class Database:
         try:
             with self._session.operation(write=False):
                 ensure_schema(self._session)
+                if self._owned:
+                    search_overlay_first(self._session)
         except BaseException:
             self.close()
             raise
@@ -273,7 +278,7 @@ class Database:
                     f'There is already a run named {run_name!r}. Pass if_exists="replace".'
                 )
             with self._engine(where) as engine:
-                miner = Miner(session, engine, options, tell)
+                miner = Miner(session, engine, options, self._plan, tell)
                 return Run(session, miner.run(taken.id if taken else None))
 
     def count(self, items: Names, *, where: str | None = None) -> int:
@@ -285,7 +290,7 @@ class Database:
     def profile(self, *, where: str | None = None) -> Profile:
         """The data's shape, and how many g-items are frequent at each of a range of supports."""
         with self._operation(write=False) as session, self._engine(where) as engine:
-            return profile(session, engine)
+            return profile(session, engine, self._plan)
 
     @property
     def runs(self) -> duckdb.DuckDBPyRelation:
