@@ -7,6 +7,10 @@ from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
 
 _POLICY = "current_transaction_invalidation_policy"
+_ROWS_OR_BASKETS = (
+    "To leave out rows, such as returns, filter the source before you load it. To choose whole "
+    "baskets by a column that has one value in each, such as the store, load with keep=."
+)
 
 
 def segment_table(session: Session, where: str) -> str:
@@ -27,11 +31,12 @@ def segment_table(session: Session, where: str) -> str:
             _check_names(session, query)  # The side connection lacks temporary and new tables.
         return session.scratch("segment", query)
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        columns = (
-            f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
-        )
+        columns = f"The kept columns are {kept}." if kept else "No column was kept."
         cause = str(error).split("\n")[0]
-        raise OptionError(f"where={where!r} cannot be evaluated. {columns} {cause}") from error
+        advice = f" {_ROWS_OR_BASKETS}" if isinstance(error, duckdb.BinderException) else ""
+        raise OptionError(
+            f"where={where!r} cannot be evaluated. {columns} {cause}{advice}"
+        ) from error
 
 
 def _check_names(session: Session, query: str) -> None:
