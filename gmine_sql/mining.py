@@ -2,9 +2,10 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,7 +17,12 @@ from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.recorded import BatchRecord
 from gmine_sql.errors import LimitError
+from gmine_sql.findings.money import amounts_spent
+from gmine_sql.findings.overlaps import overlaps_of
+from gmine_sql.findings.search import Funnel, find_findings
+from gmine_sql.findings.strata import Strata
 from gmine_sql.model.constraints import UNLIMITED, Constraints
+from gmine_sql.model.sets import united
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
@@ -62,6 +68,9 @@ class Miner:
         """Mine and store, in place of an earlier run if one is given. Returns the run's row."""
         options, writer = self._options, self._writer
         started_at, started = datetime.now(UTC).replace(tzinfo=None), time.perf_counter()
+        strata = None
+        if options.min_confidence is not None:  # First, so that a wrong column fails at once.
+            strata = Strata(self._session, self._engine, options.adjust_for)
         if options.min_support is not None:
             min_count = least_count(options.min_support, self._engine.baskets)
         else:
@@ -73,6 +82,7 @@ class Miner:
             counts = job.counting.item_counts
             writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
             search(job, options.algorithm, options.itemsets, options.rules, writer)
+            funnel = self._add_findings(survey, job, strata) if strata else None
         if options.where is not None and self._engine.dialect == "duckdb":
             writer.add_segment(self._engine.table("baskets"))
         self._tell()
@@ -84,6 +94,8 @@ class Miner:
                 **{name: list(items) or None for name, items in self._named.items()},
                 **{name: job.prunings[name] for name in PRUNINGS},
                 "levels": options.levels or None,
+                "adjust_for": options.adjust_for or None,
+                "search_for_findings": funnel and funnel._asdict(),
                 "rules": None if options.min_confidence is None else options.rules,
                 "min_count": min_count,
                 "baskets": self._engine.baskets,
@@ -97,6 +109,16 @@ class Miner:
             "run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules
         )
         return row
+
+    def _add_findings(self, survey: Survey, job: Job, strata: Strata) -> Funnel:
+        overlaps = overlaps_of(survey, catalog.sold_ids(self._session))
+        findings, funnel = find_findings(replace(job, prunings=Counter()), strata, overlaps)
+        if findings:
+            antecedents, consequents, *_ = findings.measured.rules
+            priced = united(antecedents, consequents), consequents[:, 0]
+            amounts = amounts_spent(self._session, self._engine, survey, *priced)
+            self._writer.add_findings(findings, amounts)
+        return funnel
 
     def _top_k_threshold(self) -> int:
         """Search above ever lower thresholds, since each decides how many g-items are counted."""

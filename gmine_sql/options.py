@@ -50,6 +50,7 @@ class Options:
     consequent: list[str]
     levels: list[str]
     where: str | None
+    adjust_for: list[str]
     run_name: str | None
 
     def __post_init__(self) -> None:
@@ -95,7 +96,9 @@ class Options:
                 f'itemsets="{SERVES[self.algorithm][0]}", or leave algorithm out.'
             )
         on_rules = [
-            name for name in ("antecedent", "consequent", "max_consequent") if getattr(self, name)
+            name
+            for name in ("antecedent", "consequent", "max_consequent", "adjust_for")
+            if getattr(self, name)
         ]
         on_rules += ['rules="strong"'] * (self.rules == "strong")
         if on_rules and self.min_confidence is None:

@@ -33,6 +33,12 @@ FROM {g}.lineage SEMI JOIN {ancestors} AS ancestors ON ancestors.item_id = ances
 -- name: ancestors
 SELECT DISTINCT ancestor_id FROM {g}.lineage WHERE list_contains($ids, item_id)
 
+-- name: sold_ids
+SELECT item_id FROM {g}.sold_items WHERE baskets > 0
+
+-- name: attribute_ids
+SELECT item_id FROM {g}.sold_items WHERE attribute IS NOT NULL
+
 -- name: on_levels
 SELECT item_id FROM {g}.items
 WHERE list_contains($levels, level::VARCHAR) OR list_contains($levels, level_name)
@@ -78,6 +84,23 @@ SELECT basket_no FROM {attributes} AS baskets WHERE (
 
 -- name: attributes
 SELECT * FROM (SELECT basket_no FROM {g}.basket_rows) LEFT JOIN {g}.basket_attributes USING (basket_no)
+
+-- name: attributes_of
+SELECT * FROM (SELECT basket_no FROM {baskets}) LEFT JOIN {g}.basket_attributes USING (basket_no)
+
+-- name: keys
+WITH evaluated AS (SELECT basket_no, {keys} FROM {attributes} AS baskets)
+SELECT
+    basket_no,
+    CASE
+        WHEN {all_null} THEN 0
+        ELSE dense_rank() OVER (ORDER BY {names})
+    END AS key_no,
+    {names}
+FROM evaluated
+
+-- name: key_range
+SELECT max(key_no) + 1 FROM {table}
 
 -- name: basket_range
 SELECT

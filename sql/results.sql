@@ -41,6 +41,25 @@ SELECT
     shared_count, nullif(improvement, 'nan'), nullif(interest, 'nan'), focus_no, focus_lift
 FROM {found}
 
+-- name: add_findings
+-- A finding that is also a stored rule gets that rule's id.
+INSERT INTO {g}.finding_rows BY NAME
+SELECT
+    {run} AS run_id,
+    found.* REPLACE (
+        nullif(found.improvement, 'nan') AS improvement,
+        nullif(found.interest, 'nan') AS interest,
+        nullif(customers, -1) AS customers,
+        nullif(excess_value, 'nan') AS excess_value
+    ),
+    rule_id
+FROM {found} AS found
+LEFT JOIN (
+    SELECT rule_id, antecedent_nos, consequent_nos
+    FROM {g}.rule_rows SEMI JOIN {found} USING (count, antecedent_count)
+    WHERE run_id = {run}
+) AS stored ON stored.antecedent_nos = found.antecedent_nos AND stored.consequent_nos = [consequent_no]
+
 -- name: add_batches
 INSERT INTO {g}.batches (run_id, batch_id, counted_in, nodes, counts, seconds, sql)
 SELECT {run}, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]

@@ -155,4 +155,4 @@ WHERE database_name = {catalog} AND lower(schema_name) = lower({schema})
 FROM {g}.gmine_dataset
 
 -- name: dataset
-SELECT data_version, baskets, held_in FROM {g}.gmine_dataset
+SELECT data_version, baskets, held_in, value_column, customer_column FROM {g}.gmine_dataset

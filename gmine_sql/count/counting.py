@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Counter, Screened, TreeCounter, pieces
+from gmine_sql.count.by_group import MemoryGroupCounter, SqlGroupCounter
 from gmine_sql.count.engine import Engine
+from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.handover import Handover
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
@@ -79,6 +81,19 @@ class Counting:
         chosen = sets if where is None else sets * where
         return self.table.swapped(sets, swaps, chosen, self._count_new)
 
+    def by_group(self, grouping: Grouping, items: Items) -> SqlGroupCounter | MemoryGroupCounter:
+        """A counter of the g-itemsets of these g-items, in each group of baskets.
+
+        It counts where the plan has the run count by now. Only the newest one may be used.
+        """
+        where = self._engine, self._layout, grouping, self._survey.members(items)
+        plan, resident = self.plan, self._memory is not None
+        if not self._streams and not self._fits_after_leaving_sql:
+            return SqlGroupCounter(*where, self._record)
+        taken = plan.bytes_for_bitmaps * self._engine.baskets // self._fitting if resident else 0
+        budget = max(plan.bytes_for_bitmaps - taken, plan.bytes_for_slab)
+        return MemoryGroupCounter(*where, budget, self.threads, self._record)
+
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         """Where not all baskets fit, hand over those that hold a head's rarest g-item."""
         if self._engine.baskets <= self._fitting or not self._has_left_sql:
@@ -108,6 +123,10 @@ class Counting:
         too_many = self.plan.sizes.least_streamed_baskets <= self._fitting < self._engine.baskets
         return too_many and self._engine.is_local and self._has_left_sql
 
+    @property
+    def _fits_after_leaving_sql(self) -> bool:
+        return self._has_left_sql and self._engine.baskets <= self._fitting
+
     def _consider_leaving_sql(self, batch: Batch) -> float:
         """Ask the plan about the next batch. Returns what that would cost in SQL."""
         if self._has_left_sql:
@@ -119,7 +138,7 @@ class Counting:
 
     def _counter_of_all(self) -> Recorded:
         """The counter that has all baskets now."""
-        if not self._memory and self._has_left_sql and self._engine.baskets <= self._fitting:
+        if not self._memory and self._fits_after_leaving_sql:
             self._memory = self._load(self._engine.baskets, None)
         return self._memory or (self._streamed if self._streams else self._sql)
 

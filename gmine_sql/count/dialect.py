@@ -8,6 +8,7 @@ from gmine_sql.count.engine import Engine
 from gmine_sql.store.templates import has_template, template
 
 TABLES = ("baskets", "lifts", "lineage", "blocks", "heads", "wanted", "gates")
+TABLES += ("members", "uncounted", "group_blocks", "group_sets")
 _FIELD = re.compile(r"\{(\w+):?(.*?)\}")
 
 
@@ -21,11 +22,12 @@ class Each(NamedTuple):
 def counting_query(engine: Engine, name: str, **parts: object) -> str:
     """A query of `sql/count/counter.sql`, or the engine's own where it has one, filled in.
 
-    The result is still in DuckDB's SQL, so that it can be a part of another.
+    A name such as `groups.counts` is of another file in that folder. The result is still in
+    DuckDB's SQL, so that it can be a part of another.
     """
 
     def filling(field: str, spec: str) -> str:
-        if field in TABLES:
+        if field in TABLES and field not in parts:
             return engine.table(field)
         if field not in parts:
             return counting_query(engine, field, **parts)
@@ -36,7 +38,7 @@ def counting_query(engine: Engine, name: str, **parts: object) -> str:
             counting_query(engine, query, **parts, **{part.variable: i}) for i in range(part.times)
         )
 
-    own = f"count/{engine.dialect}.{name}"
+    own = f"count/{name}" if "." in name else f"count/{engine.dialect}.{name}"
     text = template(own if has_template(own) else f"count/counter.{name}")
     return _FIELD.sub(lambda found: filling(found[1], found[2]), text)
 

@@ -1,6 +1,6 @@
 """What the counters need from the database that holds the baskets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
@@ -34,6 +34,16 @@ class Engine(Protocol):
 
     def table(self, name: str) -> str:
         """What a table is called in this engine."""
+
+    def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
+        """These kept columns as expressions. An unknown one is an error that blames `option`."""
+
+    def number_baskets(self, name: str, expressions: Sequence[str], option: str) -> int:
+        """Make the table `name(basket_no, key_no, key_0, key_1, ...)`, with a row for each basket.
+
+        The keys are the values of a user's expressions on the kept columns. `key_no` numbers their
+        combinations in rising order from 1, and is 0 where all are NULL. Returns the highest + 1.
+        """
 
     def send(self, name: str, columns: Columns) -> None:
         """Make or replace a small table."""

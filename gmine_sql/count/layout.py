@@ -35,6 +35,10 @@ class Layout:
             numbers *= (last - first + 1) / engine.baskets
         return cls(first, last, width, max(int(numbers) // (BASKETS_PER_WORD * width), 1))
 
+    def slabs_for_blocks(self, engine: Engine) -> list[tuple[int, int]]:
+        """The slabs in which an engine makes the SQL counter's blocks."""
+        return self.slabs if engine.lays_out_by_slab else [(self.first_basket, self.last_basket)]
+
     @property
     def slabs(self) -> list[tuple[int, int]]:
         """Ranges of basket numbers, with both ends included."""

@@ -33,8 +33,7 @@ class SqlCounter(Counter):
         self.capacity = min(max(engine.words_per_batch // words, 4 * items), 1 << 20)
         self.query = self._counts(HEAD_STEP)
         """The query that ran last."""
-        whole = [(layout.first_basket, layout.last_basket)]
-        slabs = layout.slabs if engine.lays_out_by_slab else whole
+        slabs = layout.slabs_for_blocks(engine)
         engine.keep(
             "blocks", [self._query("layout", first=a, last=b, items=items) for a, b in slabs]
         )

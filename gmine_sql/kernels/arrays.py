@@ -44,6 +44,15 @@ class Ragged(NamedTuple):
         values[spread(starts[:-1], starts[:-1] + sizes)[1]] = self.values
         return Ragged(starts, values)
 
+    def only(self, chosen: Mask) -> "Ragged":
+        """The same lists with only the chosen values."""
+        is_kept = chosen[self.values]
+        return Ragged(offsets(is_kept)[self.starts], self.values[is_kept])
+
+    def turned(self) -> "Ragged":
+        """For each value, its keys. Values must be keys too."""
+        return Ragged.from_pairs(self.values, self.keys(), len(self.starts) - 1)
+
     def keys(self) -> Ints:
         """The key of each value."""
         return owners(np.diff(self.starts))
@@ -58,7 +67,7 @@ def distinct_pairs(
     return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
 
 
-def offsets(sizes: NDArray[np.integer]) -> Ints:
+def offsets(sizes: NDArray[np.integer] | Mask) -> Ints:
     """Where pieces of these sizes start when laid end to end, and where the last one stops."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])

@@ -29,3 +29,12 @@ class MeasuredRules(NamedTuple):
     interest: Floats
     focus: Items
     focus_lift: Floats
+
+
+class Findings(NamedTuple):
+    """Rules that survive every rival explanation, best first. `docs/findings.md` has the method."""
+
+    measured: MeasuredRules
+    expected_counts: Floats
+    q_values: Floats
+    customers: Ints | None

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Sets
-from gmine_sql.kernels.sets import joined, paste
+from gmine_sql.kernels.sets import joined, paste, sorted_lists
 
 NO_ITEMS: Items = np.zeros(0, np.int32)
 
@@ -45,3 +45,28 @@ def stacked(parts: Sequence[Sets]) -> Sets:
         paste(np.ascontiguousarray(part), result, row, 0)
         row += len(part)
     return result
+
+
+def distinct(sets: Sets) -> tuple[Sets, Ints]:
+    """Each of some short sets once, in order; and for each given row, which of those it is.
+
+    >>> found, row_of = distinct(np.array([[2, 5], [0, 0], [5, 2], [0, 7]], np.int32))
+    >>> found.tolist(), row_of.tolist()
+    ([[0, 0], [2, 5], [7, 0]], [1, 0, 1, 2])
+    """
+    is_used = np.bincount(sets.ravel(), minlength=1) > 0
+    is_used[0] = True
+    items, rank = (
+        np.flatnonzero(is_used).astype(np.int32),
+        (np.cumsum(is_used) - 1).astype(np.int32),
+    )
+    shape = (len(items),) * packed(sets).shape[1]
+    codes, row_of = np.unique(_codes(*sorted_lists(sets, rank), shape), return_inverse=True)
+    return items[np.stack(np.unravel_index(codes, shape), axis=1)], row_of
+
+
+def _codes(starts: Ints, values: Items, shape: tuple[int, ...]) -> Ints:
+    """Each list as one number, with its values as the digits."""
+    padded, sizes = np.append(values, [0] * len(shape)), np.diff(starts)
+    digits = [padded[starts[:-1] + place] * (place < sizes) for place in range(len(shape))]
+    return np.asarray(np.ravel_multi_index(digits, shape))

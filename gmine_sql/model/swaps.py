@@ -25,6 +25,12 @@ class Swaps(NamedTuple):
         return cls._of(taxonomy, items, Ragged(parents.starts[1:], parents.values))
 
     @classmethod
+    def for_nothing(cls, taxonomy: Taxonomy) -> Self:
+        """One swap a g-item, which takes it away with all that only it contains."""
+        nothing = Ragged(np.zeros(taxonomy.size, np.int64), np.zeros(0, np.int32))
+        return cls._of(taxonomy, np.arange(1, taxonomy.size, dtype=np.int32), nothing)
+
+    @classmethod
     def for_one_parent(cls, taxonomy: Taxonomy) -> Self:
         parents = taxonomy.parents
         gained = Ragged(np.arange(len(parents.values) + 1), parents.values)

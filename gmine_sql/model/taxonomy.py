@@ -64,6 +64,13 @@ class Taxonomy:
         children, parents = np.array(pairs, np.int64).reshape(-1, 2).T
         return Taxonomy(ancestors, Ragged.from_pairs(children, parents, self.size))
 
+    def without_descendants(self, related: Ragged) -> Ragged:
+        """A relation among g-items, less each one's own descendants."""
+        keys, values = related.keys(), related.values
+        below = self.ancestors.values.astype(np.int64) * self.size + self.ancestors.keys()
+        is_kept = ~np.isin(keys * self.size + values, below)
+        return Ragged.from_pairs(keys[is_kept], values[is_kept], self.size)
+
     def nearest_below(self, allowed: Mask) -> Ragged:
         """For every g-item, the allowed descendants with no other allowed g-item in between."""
         pairs = [

@@ -90,7 +90,7 @@ class ClassificationTree:
 
     def _expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
         # Pruning Technique 2: a g-item that is infrequent under the head leaves the tail.
-        settled = nodes.settle(counts, self.job.taxonomy)
+        settled = nodes.settle(counts, self.job.taxonomy.padded_closures)
         self.job.fired(self.prunings.technique_2, settled.dropped)
         if self.form == "frequent":
             return [self._expand_frequent(settled)]

@@ -19,6 +19,11 @@ MAX_SIMPLER = 1_000_000
 """The simpler antecedents double with each g-item. Beyond this, `improvement` is left unknown."""
 
 
+def measured(job: Job, rules: Rules) -> MeasuredRules:
+    """A few rules with their measures, at once."""
+    return Measurer(job, lambda _: None).measure(rules)
+
+
 class Measurer:
     """Gathers rules into large lots, so that the counts they lack take few batches."""
 
@@ -46,9 +51,9 @@ class Measurer:
         left, right, counts, totals = zip(*self._waiting)
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
         self._waiting, self._size = [], 0
-        self._lots.start(partial(self._measure, rules), self._job.counting.concurrent)
+        self._lots.start(partial(self.measure, rules), self._job.counting.concurrent)
 
-    def _measure(self, rules: Rules) -> MeasuredRules:
+    def measure(self, rules: Rules) -> MeasuredRules:
         shared = self._job.taxonomy.in_common(rules.consequents, rules.antecedents)
         consequent_counts = self._job.counting.supports(rules.consequents)
         shared_counts = self._job.counting.supports(shared)

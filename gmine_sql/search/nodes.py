@@ -9,10 +9,9 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch
 from gmine_sql.kernels import tree
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, offsets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.sets import joined
 from gmine_sql.model.sets import lengths, stacked
-from gmine_sql.model.taxonomy import Taxonomy
 
 _BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")
 
@@ -88,8 +87,12 @@ class Nodes:
             self, start=start, split=split, stop=stop, items=np.append(self.items, items)
         )
 
-    def settle(self, counts: Ints, taxonomy: Taxonomy) -> "Settled":
-        """Take the answer to `batch`: keep the items that reach the floor, and sort the tails."""
+    def settle(self, counts: Ints, barred: Ragged) -> "Settled":
+        """Take the answer to `batch`: keep the items that reach the floor, and sort the tails.
+
+        `barred` has, for each g-item, those that cannot join a head that has it. It is padded like
+        a taxonomy's `padded_closures`, which is the usual choice.
+        """
         items, kept, marks = tree.settle(
             self.heads,
             self.support,
@@ -99,7 +102,7 @@ class Nodes:
             self.stop,
             self.items,
             counts,
-            taxonomy.padded_closures,
+            barred,
         )
         start, split, stop = marks[tree.START], marks[tree.SPLIT], marks[tree.STOP]
         nodes = replace(self, start=start, split=split, stop=stop, items=items)

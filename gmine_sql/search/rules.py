@@ -113,7 +113,7 @@ class RuleTree:
         self, nodes: Nodes, counts: Ints, antecedents: Antecedents, counter: TreeCounter
     ) -> list[Nodes]:
         job = self._job
-        settled = nodes.settle(counts, job.taxonomy)
+        settled = nodes.settle(counts, job.taxonomy.padded_closures)
         nodes = settled.nodes
         live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents.sets)
         self._find_consequents(settled, live & valid, antecedents, counter)

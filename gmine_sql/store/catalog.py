@@ -23,6 +23,12 @@ class Survey:
     """For each item's id, the nearest g-items that it is or is under."""
     query: str
 
+    def members(self, items: Items) -> Ragged:
+        """For each item's id, those of the given g-items that it is or is under."""
+        chosen = self.taxonomy.closures.only(np.isin(np.arange(len(self.ids)), items))
+        at, above = chosen.of_each(self.lifts.values)
+        return Ragged.from_pairs(self.lifts.keys()[at], above, len(self.lifts.starts) - 1)
+
     def mask(self, ids: Sequence[int]) -> Mask:
         """The g-items with these ids. Place 0 stands for any that is not among them."""
         chosen = np.isin(self.ids, ids)
@@ -110,3 +116,13 @@ def lineage_of(session: Session, ids: Items) -> dict[str, Items]:
 def ancestors_of(session: Session, ids: Sequence[int]) -> set[int]:
     """The ids of these items and of all that is above them."""
     return {item_id for (item_id,) in session.rows("catalog.ancestors", {"ids": list(ids)})}
+
+
+def sold_ids(session: Session) -> Items:
+    """The ids of the items that some basket holds."""
+    return session.arrays(session.sql("catalog.sold_ids"))["item_id"]
+
+
+def attribute_ids(session: Session) -> Items:
+    """The ids of the items of the form `column=value`, which add nothing to a basket's size."""
+    return session.arrays(session.sql("catalog.attribute_ids"))["item_id"]

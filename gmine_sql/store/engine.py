@@ -1,12 +1,13 @@
 """The baskets of a DuckDB schema, or one segment of them, as the counters' `Engine`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
+from gmine_sql.store import keys
 from gmine_sql.store.segment import segment_table
 from gmine_sql.store.session import Session
 
@@ -33,6 +34,12 @@ class DuckDbEngine:
 
     def table(self, name: str) -> str:
         return self._baskets if name == "baskets" else self._session.scratch_name(name)
+
+    def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
+        return keys.kept_columns(self._session, names, option)
+
+    def number_baskets(self, name: str, expressions: Sequence[str], option: str) -> int:
+        return keys.number_baskets(self._session, self._baskets, name, expressions, option)
 
     def send(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._session.send(name, columns)

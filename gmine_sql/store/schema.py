@@ -16,6 +16,8 @@ class Dataset(NamedTuple):
     version: int
     baskets: int
     held_in: str
+    value_column: str | None
+    customer_column: str | None
 
 
 def dataset(session: Session) -> Dataset:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gmine_sql.errors import LimitError
-from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets
+from gmine_sql.kernels.arrays import Floats, Ints, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.sets import sorted_lists
-from gmine_sql.model.patterns import Itemsets, MeasuredRules
+from gmine_sql.model.patterns import Findings, Itemsets, MeasuredRules
 from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.definition import tables
@@ -94,6 +94,27 @@ class RunWriter:
             "focus_lift": found.focus_lift,
         }
         self._rules.add(rows, len(rules.counts))
+
+    def add_findings(self, found: Findings, amounts: Floats) -> None:
+        """`amounts` is what was spent on each consequent in its rule's baskets, or NaN."""
+        self._rules.flush()
+        measured, rules = found.measured, found.measured.rules
+        rows: Columns = {
+            "rank": np.arange(1, len(rules.counts) + 1),
+            "antecedent_nos": self._numbers(rules.antecedents),
+            "consequent_no": self._item_no[rules.consequents[:, 0]],
+            "count": rules.counts,
+            "antecedent_count": rules.antecedent_counts,
+            "consequent_count": measured.consequent_counts,
+            "shared_count": measured.shared_counts,
+            "improvement": measured.improvement,
+            "interest": measured.interest,
+            "expected_count": found.expected_counts,
+            "q_value": found.q_values,
+            "customers": np.full(len(amounts), -1) if found.customers is None else found.customers,
+            "excess_value": amounts * (1 - found.expected_counts / rules.counts),
+        }
+        self._insert("results.add_findings", rows)
 
     def add_batch(
         self, place: str, nodes: int, counts: int, seconds: float, sql: str | None

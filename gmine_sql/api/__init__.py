@@ -1,0 +1,1 @@
+"""The methods of `Database`, a file for each family of calls."""

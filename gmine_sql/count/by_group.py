@@ -1,0 +1,125 @@
+"""Counts of given g-itemsets in each group of baskets, in SQL and in memory.
+
+Strata, months, stores, customers and held-out weeks are all groups, so findings, affinities, scores
+and comparisons all rest on this one operation.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gmine_sql.count.batch import pieces
+from gmine_sql.count.dialect import Each, counting_query, rendered
+from gmine_sql.count.engine import Engine
+from gmine_sql.count.grouping import Grouping
+from gmine_sql.count.layout import BASKETS_PER_WORD, Layout
+from gmine_sql.count.recorded import BatchRecord, Record
+from gmine_sql.kernels.arrays import Items, Ragged, Sets, offsets
+from gmine_sql.kernels.group_counts import GroupCounts, added, rows_in_order
+from gmine_sql.kernels.threads import Threads
+
+if TYPE_CHECKING:
+    from gmine_sql.count.grouped_bitmaps import GroupedBitmaps
+
+MAX_WORDS_PER_BLOCK = 16
+
+
+class SqlGroupCounter:
+    """Lays the baskets out in blocks that each hold one group, and adds the group to GROUP BY."""
+
+    def __init__(
+        self, engine: Engine, layout: Layout, grouping: Grouping, members: Ragged, record: Record
+    ) -> None:
+        """`members` has, for each sold item's id, the g-items that a basket holds by having it."""
+        self._engine, self._grouping, self._record = engine, grouping, record
+        slabs = layout.slabs_for_blocks(engine)
+        words = engine.baskets // (BASKETS_PER_WORD * len(grouping) * len(slabs)) + 1
+        self._width = min(words, MAX_WORDS_PER_BLOCK)
+        self._words = engine.baskets // BASKETS_PER_WORD + len(grouping)
+        engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
+        layouts = [
+            self._query("groups.layout", grouped=grouping.baskets, first=first, last=last)
+            for first, last in slabs
+        ]
+        engine.keep("group_blocks", layouts)
+
+    def count(self, sets: Sets) -> GroupCounts:
+        """The counts of some g-itemsets, none of them empty."""
+        engine, query = self._engine, self._query("groups.counts")
+        sizes = np.count_nonzero(sets, axis=1)
+        parts = []
+        for rows in pieces(sizes, max(engine.words_per_batch // (16 * self._words), 1024)):
+            started, (row, column) = time.perf_counter(), np.nonzero(sets[rows])
+            row += rows.start
+            asked = {"node": row, "members": sizes[row], "item": sets[row, column]}
+            engine.send("group_sets", asked)
+            found = engine.fetch(query)
+            parts.append((found["node"], found["group_code"], found["baskets"]))
+            nodes, seconds = rows.stop - rows.start, time.perf_counter() - started
+            self._record(BatchRecord("sql", nodes, nodes, seconds, query))
+        row, codes, counts = (np.concatenate(each).astype(np.int64) for each in zip(*parts))
+        starts = offsets(np.bincount(row, minlength=len(sets)))
+        return GroupCounts(starts, self._grouping.groups_of(codes), counts)
+
+    def _query(self, name: str, **parts: object) -> str:
+        words = Each("j", self._width)
+        query = counting_query(self._engine, name, width=self._width, each_word=words, **parts)
+        return rendered(query, self._engine.dialect)
+
+
+class MemoryGroupCounter:
+    """Sorts each slab's baskets by group, so that a group is a range of bits in every bitmap.
+
+    It keeps the bitmaps if all fit in `budget`. Otherwise the baskets pass through for each call.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        layout: Layout,
+        grouping: Grouping,
+        members: Ragged,
+        budget: int,
+        threads: Threads,
+        record: Record,
+    ) -> None:
+        self._engine, self._layout, self._grouping = engine, layout, grouping
+        self._members, self._threads, self._record = members, threads, record
+        self._items = int(members.values.max(initial=0)) + 1
+        self._fitting = max(int(budget / (self._items / 7.5 + 4)), 8 * BASKETS_PER_WORD)
+        self._kept = list(self._parts()) if engine.baskets <= self._fitting else None
+
+    def count(self, sets: Sets) -> GroupCounts:
+        """The counts of some g-itemsets, none of them empty."""
+        started, total = time.perf_counter(), None
+        sets = np.where(np.any(sets >= self._items, axis=1, keepdims=True), 0, sets)
+        for part in self._kept or self._parts():
+            counts = part.count(sets, self._threads)
+            total = counts if total is None else GroupCounts(*added(*total, *counts))
+        self._record(
+            BatchRecord("memory", len(sets), len(sets), time.perf_counter() - started, None)
+        )
+        assert total is not None, "An engine has at least one basket."
+        return total
+
+    def _parts(self) -> Iterator["GroupedBitmaps"]:
+        from gmine_sql.count.grouped_bitmaps import GroupedBitmaps  # Loads the compiler.
+
+        for baskets, groups in self._slabs():
+            order = np.argsort(groups, kind="stable")
+            for first in range(0, len(order), self._fitting):
+                rows = order[first : first + self._fitting]
+                ordered = Ragged(*rows_in_order(*baskets, rows))
+                yield GroupedBitmaps(ordered, groups[rows], self._members, self._items)
+
+    def _slabs(self) -> Iterator[tuple[Ragged, Items]]:
+        engine, grouped = self._engine, self._grouping.baskets
+        narrow = np.int16 if len(self._grouping) < 1 << 15 else np.int32  # NumPy sorts by radix.
+        for first, last in self._layout.slabs:
+            query = counting_query(engine, "groups.slab", grouped=grouped, first=first, last=last)
+            if batches := list(engine.stream(rendered(query, engine.dialect))):
+                codes, sizes, sold = map(np.concatenate, zip(*batches))
+                groups = self._grouping.groups_of(codes).astype(narrow)
+                yield Ragged(offsets(sizes), sold.astype(np.int32, copy=False)), groups

@@ -1,0 +1,173 @@
+"""Lists the rules that could be findings, from plain counts alone.
+
+These are the frequent rules with one g-item as the consequent, and up to three in the antecedent.
+No two g-items of a rule have a sold item under both, since the taxonomy would then explain it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gmine_sql.count.batch import TreeCounter
+from gmine_sql.findings.evidence import least_z
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
+from gmine_sql.kernels.sets import STEP
+from gmine_sql.kernels.threads import in_order
+from gmine_sql.model.constraints import contain_all
+from gmine_sql.model.sets import stacked
+from gmine_sql.model.swaps import Swaps
+from gmine_sql.search.job import Job
+from gmine_sql.search.nodes import Nodes
+from gmine_sql.search.phdb import walk
+from gmine_sql.search.top_down import count_top_down
+
+MAX_LENGTH = 4
+"""Of a finding, with both sides together."""
+SETS_AT_A_TIME = 1 << 17
+
+
+class Candidates(NamedTuple):
+    """Rules, each with its consequent in the first column and its antecedent in the others."""
+
+    sets: Sets
+    counts: Ints
+    antecedent_counts: Ints
+    is_strong: Mask
+    """False for a pair that is not confident enough, or is not what the constraints ask for. Such a
+    pair is never shown, but it may be the level that explains another."""
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Candidates"]) -> Self:
+        sets, *others = zip(*parts)
+        return cls(stacked(sets), *map(np.concatenate, others))
+
+    def take(self, rows: Ints | Mask) -> "Candidates":
+        return Candidates._make(field[rows] for field in self)
+
+
+def possible_rules(job: Job) -> list[float]:
+    """By length, the number of tests to correct for: all that the frequent g-items could form.
+
+    Each length gets an equal share of the error rate, so that pairs do not pay for longer rules.
+    """
+    longest, items = min(job.constraints.max_length, MAX_LENGTH), len(job.items)
+    rules = [math.comb(items, n) * (n if n > 2 else 1) for n in range(MAX_LENGTH + 1)]
+    return [float(each * max(longest - 1, 1)) for each in rules]
+
+
+class CandidateSearch:
+    """Walks the frequent g-itemsets of up to four g-items, and screens the rules of each."""
+
+    def __init__(self, job: Job, overlaps: Ragged, screens_pairs: bool) -> None:
+        """`overlaps` has, for each g-item, those that have a sold item in common with it."""
+        self._job, self._screens_pairs = job, screens_pairs
+        self._confidence = job.min_confidence or 0
+        self._longest = min(job.constraints.max_length, MAX_LENGTH)
+        self._barred = job.taxonomy.without_descendants(overlaps).padded(STEP)
+        self._removal = Swaps.for_nothing(job.taxonomy)
+        self._least_z = [least_z(tests) for tests in possible_rules(job)]
+        self._waiting: dict[int, list[tuple[Sets, Ints]]] = {}
+        none = np.zeros(0, np.int64)
+        self._found = [Candidates(np.zeros((0, MAX_LENGTH), np.int32), none, none, none > 0)]
+        self.strong_rules = 0
+        """How many strong rules were looked at."""
+
+    def run(self) -> Candidates:
+        if self._longest > 1:
+            walk(self._job, [self._roots()], self._job.counting, self._visit)
+        for length in list(self._waiting):
+            self._screen_waiting(length)
+        return Candidates.stacked(self._found)
+
+    def _roots(self) -> Nodes:
+        """A node for each g-item that can meet the narrowest constraint. All others may follow."""
+        job, counts = self._job, self._job.counting.item_counts
+        named = np.flatnonzero(job.constraints.containing | job.constraints.antecedent)
+        needs = [job.taxonomy.at_or_below(np.arange(len(counts)) == item) for item in named]
+        needs = [need & job.searchable for need in (*needs, job.constraints.consequent)]
+        is_first = min(needs, key=lambda need: int(counts[need].sum()))
+        items: Items = job.items[np.lexsort((counts[job.items], ~is_first[job.items]))]
+        after = np.arange(1, np.count_nonzero(is_first) + 1)
+        heads, zeros = items[: len(after), None].copy(), 0 * after
+        floor, depth, stop = zeros + job.min_count, zeros + 1, zeros + len(items)
+        return Nodes(heads, counts[heads[:, 0]], floor, depth, zeros, after, after, stop, items)
+
+    def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
+        """A g-item that all of a head's baskets hold adds nothing to it, so it goes no deeper."""
+        counts = count_top_down(nodes, self._job.taxonomy, counter)
+        settled = nodes.settle(counts, self._barred)
+        children = settled.children(settled.nodes.stop)
+        in_order(self._add)(children.heads, children.support, children.depth)
+        stop = np.repeat(settled.perfect, settled.nodes.tail_size)
+        is_fertile = (children.split < stop) & (children.depth < self._longest)
+        return [replace(children, start=children.split, stop=stop)[is_fertile]]
+
+    def _add(self, sets: Sets, counts: Ints, lengths: Ints) -> None:
+        for length in range(2, self._longest + 1):
+            rows = np.flatnonzero(lengths == length)
+            if len(rows):
+                lot = np.ascontiguousarray(sets[rows, :length]), counts[rows]
+                if length < self._longest:
+                    self._job.counting.table.remember(*lot)
+                waiting = self._waiting.setdefault(length, [])
+                waiting.append(lot)
+                if sum(len(each) for each, _ in waiting) >= SETS_AT_A_TIME:
+                    self._screen_waiting(length)
+
+    def _screen_waiting(self, length: int) -> None:
+        sets, counts = map(np.concatenate, zip(*self._waiting.pop(length)))
+        job, without = self._job, self._without_each(sets)
+        is_strong = (counts[:, None] / without >= self._confidence) & job.constraints.consequent[
+            sets
+        ]
+        is_strong &= contain_all(job.taxonomy, sets, job.constraints.containing)[:, None]
+        if job.constraints.antecedent.any():
+            for column in range(length):
+                rest = np.delete(sets, column, axis=1)
+                is_strong[:, column] &= contain_all(job.taxonomy, rest, job.constraints.antecedent)
+        self.strong_rules += int(np.count_nonzero(is_strong))
+
+        if length == 2:  # Both directions are one effect, so take the better one.
+            rows = np.arange(len(sets))
+            columns = np.argmax(is_strong + 0.5 / without + 1e-30 * sets, axis=1)
+        else:
+            rows, columns = np.nonzero(is_strong)
+        order = (columns[:, None] + np.arange(length)) % length
+        rules, without = sets[rows[:, None], order], without[rows[:, None], order]
+        found = Candidates(rules, counts[rows], without[:, 0], is_strong[rows, columns])
+        if length > 2 or self._screens_pairs:
+            found = found.take(self._shows_in_plain_counts(found, without))
+        if length > 2:
+            found = found.take(self._has_no_implied_member(found.sets))
+        self._found.append(found)
+
+    def _without_each(self, sets: Sets) -> Ints:
+        """For each place, the count of its row's other members."""
+        counting = self._job.counting
+        if sets.shape[1] <= 2:
+            others = sets[:, ::-1] * (sets.shape[1] - 1)
+            return counting.item_counts[others]
+        return counting.swapped(np.ascontiguousarray(sets), self._removal).counts.reshape(
+            sets.shape
+        )
+
+    def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:
+        """Whether each g-item of the antecedent raises the confidence of the rest, with at least
+        half the z that it will need within strata. This spares most rules the counts by stratum."""
+        within = self._without_each(rules.sets[:, 1:]).astype(np.float64)
+        left, right = without[:, :1] / within, without[:, 1:] / within
+        excess = rules.counts[:, None] - within * left * right
+        variance = within * left * right * (1 - left) * (1 - right)
+        least = self._least_z[rules.sets.shape[1]] / 2
+        return np.asarray(np.all((excess > 0.5) & (excess**2 >= least**2 * variance), axis=1))
+
+    def _has_no_implied_member(self, sets: Sets) -> Mask:
+        """Whether no member is in every basket that holds some, but not all, of the others."""
+        counts, is_free = self._without_each(sets), np.ones(len(sets), np.bool_)
+        for column in range(sets.shape[1]):
+            fewer = self._without_each(np.delete(sets, column, axis=1))
+            is_free &= np.all(fewer > counts[:, column, None], axis=1)
+        return is_free
