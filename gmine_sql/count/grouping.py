@@ -1,4 +1,4 @@
-"""Splits the baskets into groups: by size, by store, by customer, by month, or by several at once."""
+"""Splits the baskets into groups: by size, store, customer or month, or by several at once."""
 
 from collections.abc import Sequence
 from itertools import accumulate

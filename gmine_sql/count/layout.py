@@ -1,6 +1,6 @@
 """How the baskets are cut into slabs and blocks. No other module decides that.
 
-Basket number n is bit `n % 64` of word `n // 64`. A *block* is `words_per_block` neighbouring words,
+Basket number n is bit `n % 64` of word `n // 64`. A *block* is `words_per_block` words in a row,
 and is one row of the SQL counter's table for each g-item. A *slab* is the range of basket numbers
 that one query reads. Slabs end where blocks end, since a block that two slabs shared would get two
 rows. With two words to a block and baskets 100 to 400, slabs of one block each are:

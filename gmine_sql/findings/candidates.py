@@ -12,12 +12,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gmine_sql.count.batch import TreeCounter
-from gmine_sql.findings.evidence import least_z
+from gmine_sql.findings.evidence import MIN_LIFT, least_z
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.sets import STEP
 from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import contain_all
-from gmine_sql.model.sets import stacked
+from gmine_sql.model.sets import lengths, stacked
 from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
@@ -82,6 +82,17 @@ class CandidateSearch:
             self._screen_waiting(length)
         return Candidates.stacked(self._found)
 
+    def has_implied_member(self, sets: Sets) -> Mask:
+        """Whether a member is in every basket that holds some, but not all, of the others."""
+        found, sizes = np.zeros(len(sets), np.bool_), lengths(sets)
+        for length in np.unique(sizes[sizes > 2]).tolist():
+            rows = np.flatnonzero(sizes == length)
+            counts = self._without_each(sets[rows, :length])
+            for column in range(length):
+                fewer = self._without_each(np.delete(sets[rows, :length], column, axis=1))
+                found[rows] |= np.any(fewer == counts[:, column, None], axis=1)
+        return found
+
     def _roots(self) -> Nodes:
         """A node for each g-item that can meet the narrowest constraint. All others may follow."""
         job, counts = self._job, self._job.counting.item_counts
@@ -105,9 +116,9 @@ class CandidateSearch:
         is_fertile = (children.split < stop) & (children.depth < self._longest)
         return [replace(children, start=children.split, stop=stop)[is_fertile]]
 
-    def _add(self, sets: Sets, counts: Ints, lengths: Ints) -> None:
+    def _add(self, sets: Sets, counts: Ints, depths: Ints) -> None:
         for length in range(2, self._longest + 1):
-            rows = np.flatnonzero(lengths == length)
+            rows = np.flatnonzero(depths == length)
             if len(rows):
                 lot = np.ascontiguousarray(sets[rows, :length]), counts[rows]
                 if length < self._longest:
@@ -140,8 +151,6 @@ class CandidateSearch:
         found = Candidates(rules, counts[rows], without[:, 0], is_strong[rows, columns])
         if length > 2 or self._screens_pairs:
             found = found.take(self._shows_in_plain_counts(found, without))
-        if length > 2:
-            found = found.take(self._has_no_implied_member(found.sets))
         self._found.append(found)
 
     def _without_each(self, sets: Sets) -> Ints:
@@ -155,19 +164,12 @@ class CandidateSearch:
         )
 
     def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:
-        """Whether each g-item of the antecedent raises the confidence of the rest, with at least
-        half the z that it will need within strata. This spares most rules the counts by stratum."""
+        """Whether each g-item of the antecedent raises the confidence of the rest, by at least
+        half of what it will need within strata. This spares most rules the counts by stratum."""
         within = self._without_each(rules.sets[:, 1:]).astype(np.float64)
         left, right = without[:, :1] / within, without[:, 1:] / within
         excess = rules.counts[:, None] - within * left * right
         variance = within * left * right * (1 - left) * (1 - right)
         least = self._least_z[rules.sets.shape[1]] / 2
-        return np.asarray(np.all((excess > 0.5) & (excess**2 >= least**2 * variance), axis=1))
-
-    def _has_no_implied_member(self, sets: Sets) -> Mask:
-        """Whether no member is in every basket that holds some, but not all, of the others."""
-        counts, is_free = self._without_each(sets), np.ones(len(sets), np.bool_)
-        for column in range(sets.shape[1]):
-            fewer = self._without_each(np.delete(sets, column, axis=1))
-            is_free &= np.all(fewer > counts[:, column, None], axis=1)
-        return is_free
+        matters = excess >= (MIN_LIFT - 1) / 2 * (rules.counts[:, None] - excess)
+        return np.asarray(np.all(matters & (excess**2 >= least**2 * variance), axis=1))

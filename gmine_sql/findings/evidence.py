@@ -65,8 +65,9 @@ class Evidence(NamedTuple):
     def z(self) -> Floats:
         """The signed root of `chi_square`, made smaller where the count's own tail is heavier.
 
-        Where 0.1 baskets are expected, 3 are 7.6 standard deviations too many, yet chance gives them
-        once in 6,500. So the tail is that of a Poisson distribution with the same variance and skew.
+        Where 0.1 baskets are expected, 3 are 7.6 standard deviations too many, yet chance gives
+        them once in 6,500. So the tail is that of a Poisson distribution with the count's own
+        variance and skew.
         """
         is_more = self.observed > self.expected
         jump = np.where(is_more, self.upward_skew, self.downward_skew) / self._safe_variance

@@ -15,9 +15,9 @@ from gmine_sql.findings.candidates import Candidates
 from gmine_sql.findings.evidence import MIN_LIFT, Evidence
 from gmine_sql.kernels.arrays import Floats, Ints, Sets
 from gmine_sql.kernels.group_counts import GroupCounts
-from gmine_sql.model.sets import distinct, lengths
+from gmine_sql.model.sets import distinct, stacked, united
 
-COUNTS_AT_A_TIME = 1 << 25
+COUNTS_AT_A_TIME = 1 << 23
 
 
 class Tested(NamedTuple):
@@ -27,37 +27,38 @@ class Tested(NamedTuple):
     """The least z of that test and those for bystanders, or 0 if some lift does not matter."""
 
 
-def tested(counting: Counting, strata: Grouping, rules: Candidates) -> Tested:
-    """Run every test of some rules, of which there is at least one."""
+def tested(counting: Counting, strata: Grouping, rules: Candidates, least_z: Floats) -> Tested:
+    """Test at least one rule, until each has passed all its tests or missed its `least_z`."""
     counter = counting.by_group(strata, np.unique(rules.sets))
     every_basket = GroupCounts.of_dense(strata.sizes[None])
-    work = np.minimum(rules.antecedent_counts, len(strata)) * lengths(rules.sets)
-    parts = []
-    for rows in pieces(work, COUNTS_AT_A_TIME):
-        some = rules.take(np.arange(rows.start, rows.stop))
-        rule, sides = _tests_of(some.sets)
-        sets, row_of = distinct(sides)  # The first is the empty set.
-        counts = GroupCounts.stacked([every_basket, counter.count(sets[1:])])
-        within, left, right = row_of.reshape(3, -1)
-        evidence = Evidence.of(counts, within, left, right, some.counts[rule])
-        weakest = np.full(len(some.counts), np.inf)
-        np.minimum.at(weakest, rule, np.where(evidence.lift >= MIN_LIFT, evidence.z, 0))
-        parts.append((*evidence.take(np.arange(len(weakest))), weakest))
-    *fields, weakest = map(np.concatenate, zip(*parts))
-    return Tested(Evidence(*fields), weakest)
+
+    def evidence_of(rows: Ints, within: Sets, left: Sets, right: Sets) -> Evidence:
+        parts = []
+        for lot in pieces(np.minimum(rules.antecedent_counts[rows], len(strata)), COUNTS_AT_A_TIME):
+            sets, row_of = distinct(stacked([within[lot], left[lot], right[lot]]))
+            if sets[0].any():
+                counts = counter.count(sets)
+            else:
+                counts = GroupCounts.stacked([every_basket, counter.count(sets[1:])])
+            tests = row_of.reshape(3, -1)
+            parts.append(Evidence.of(counts, tests[0], tests[1], tests[2], rules.counts[rows[lot]]))
+        return Evidence(*map(np.concatenate, zip(*parts)))
+
+    consequents, antecedents = rules.sets[:, :1], rules.sets[:, 1:]
+    evidence = evidence_of(np.arange(len(least_z)), 0 * consequents, antecedents, consequents)
+    weakest = _z_if_it_matters(evidence)
+
+    is_open = (weakest >= least_z) & (antecedents[:, 1] != 0)
+    rows, columns = np.nonzero(antecedents * is_open[:, None])
+    if len(rows):
+        others = antecedents[rows]
+        others[np.arange(len(rows)), columns] = 0
+        added = evidence_of(rows, others, antecedents[rows], united(others, consequents[rows]))
+        np.minimum.at(weakest, rows, _z_if_it_matters(added))
+    return Tested(evidence, weakest)
 
 
-def _tests_of(rules: Sets) -> tuple[Ints, Sets]:
-    """Each test's rule; and the sets that the tests look within, then their left and right sides.
-
-    First comes one test for each rule, among all baskets. The tests for bystanders follow.
-    """
-    antecedents = rules[:, 1:]
-    rule, column = np.nonzero(antecedents * (antecedents[:, 1:2] != 0))
-    others, with_consequent = antecedents[rule], antecedents[rule]
-    others[np.arange(len(rule)), column] = 0
-    with_consequent[np.arange(len(rule)), column] = rules[rule, 0]
-    nothing, consequents = np.zeros_like(antecedents), np.zeros_like(antecedents)
-    consequents[:, 0] = rules[:, 0]
-    sides = [nothing, others, antecedents, antecedents[rule], consequents, with_consequent]
-    return np.append(np.arange(len(rules)), rule), np.concatenate(sides)
+def _z_if_it_matters(evidence: Evidence) -> Floats:
+    z, matters = np.zeros(len(evidence.observed)), evidence.lift >= MIN_LIFT
+    z[matters] = evidence.take(matters).z
+    return z

@@ -57,7 +57,7 @@ def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings 
     candidates = search.run()
     if not len(candidates.counts):
         return None, Funnel(search.strong_rules)
-    credible = _credible(job, strata, candidates)
+    credible = _credible(job, strata, search, candidates)
     rows, z, customers = _distinct_effects(job, strata, credible, overlaps)
 
     rules = credible.rules
@@ -82,10 +82,13 @@ def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings 
     return findings, funnel
 
 
-def _credible(job: Job, strata: Strata, candidates: Candidates) -> _Credible:
-    evidence, z = tested(job.counting, strata.grouping, candidates)
+def _credible(
+    job: Job, strata: Strata, search: CandidateSearch, candidates: Candidates
+) -> _Credible:
     needed = np.take([least_z(tests) for tests in possible_rules(job)], lengths(candidates.sets))
+    evidence, z = tested(job.counting, strata.grouping, candidates, needed)
     rows = np.flatnonzero(z >= needed)
+    rows = rows[~search.has_implied_member(candidates.sets[rows])]
     members = np.sort(candidates.sets[rows], axis=1).T  # Ties go the same way in every run.
     stake = evidence.take(rows).stake.astype(np.float32)
     rows = rows[np.lexsort((candidates.sets[rows, 0], *members[::-1], -stake))]
@@ -97,8 +100,8 @@ def _distinct_effects(
 ) -> tuple[Ints, Floats, Ints | None]:
     """The rows that are no repeats; and by row, z as weighed by customers, and their number.
 
-    Customers are dear to count, so only new effects are weighed. When one of them falls, a rule that
-    it hid may be new, so this repeats.
+    Customers are dear to count, so only new effects are weighed. When one of them falls, a rule
+    that it hid may be new, so this repeats.
     """
     rules, z = credible.rules, credible.z.copy()
     used = np.isin(np.arange(job.taxonomy.size), rules.sets)
