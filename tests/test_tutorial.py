@@ -24,7 +24,7 @@ def timeless(text):
     return re.sub(r" in [\d.]+ s", "", text).strip()
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "findings.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "recommendations.md", "sharing.md"])
 def test_python_examples_print_the_text_that_follows_them(page, capsys):
     scope, printed = {}, None
     for language, body in blocks(page):
