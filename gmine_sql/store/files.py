@@ -37,7 +37,7 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
     if os.fspath(database).startswith(":memory:"):
         if read_only:
             raise DatabaseError("An in-memory database starts empty, so it cannot be read_only.")
-        return _quiet(duckdb.connect(os.fspath(database)))
+        return quiet(duckdb.connect(os.fspath(database)))
     if prefix := _NOT_A_FILE.match(os.fspath(database)):  # The rest may hold a password.
         raise DatabaseError(
             f"connect opens local files only, and a name that starts with {prefix[0]!r} is none. "
@@ -57,7 +57,7 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
             raise DatabaseError(f"There is no database at {path}.")
         else:
             _create(path)
-        connection = _quiet(duckdb.connect(path, read_only=read_only))
+        connection = quiet(duckdb.connect(path, read_only=read_only))
         if not read_only:
             _writers[connection] = (path.resolve(), os.getpid())
         return connection
@@ -112,7 +112,9 @@ def _create(path: Path) -> None:
             fresh.replace(path)
 
 
-def _quiet(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
-    # In a notebook without ipywidgets, DuckDB refuses any SET of enable_progress_bar.
-    connection.execute("PRAGMA disable_progress_bar")
+def quiet(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """Turn off DuckDB's own progress bar."""
+    # In a notebook without ipywidgets the bar is off already, and DuckDB refuses to set it.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("SET enable_progress_bar = false")
     return connection
