@@ -19,7 +19,7 @@ class Each(NamedTuple):
     times: int
 
 
-def counting_query(engine: Engine, name: str, **parts: object) -> str:
+def counting_query(engine: Engine, name: str, /, **parts: object) -> str:
     """A query of `sql/count/counter.sql`, or the engine's own where it has one, filled in.
 
     A name such as `groups.counts` is of another file in that folder. The result is still in
