@@ -68,11 +68,10 @@ class SparkEngine:
 
     def _checked_segment(self) -> list[int]:
         """The segment's size, range and checksum, provided that the rows are those loaded."""
-        *segment, baskets, checksum = self._space.query("check", numbered=self._numbered).collect()[
-            0
-        ]
+        (row,) = self._space.query("check", numbered=self._numbered).collect()
+        *segment, baskets, checksum = row
         check_unchanged((baskets, checksum) == (self._load.baskets, self._load.checksum))
-        return segment
+        return list(segment)
 
     def table(self, name: str) -> str:
         return self._space.name(name)
