@@ -7,8 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
-from gmine_sql.store import keys
-from gmine_sql.store.segment import segment_table
+from gmine_sql.store import segment
 from gmine_sql.store.session import Session
 
 
@@ -25,8 +24,8 @@ class DuckDbEngine:
         self._session = session
         self._baskets = f"{session.qualified}.basket_rows"
         if where is not None:
-            segment = segment_table(session, where)
-            self._baskets = f"(SELECT * FROM {self._baskets} SEMI JOIN {segment} USING (basket_no))"
+            chosen = segment.segment_table(session, where)
+            self._baskets = f"(SELECT * FROM {self._baskets} SEMI JOIN {chosen} USING (basket_no))"
         (found,) = session.rows("catalog.basket_range", baskets=self._baskets)
         self.baskets, self.first_basket, self.last_basket, self.items_per_basket = found
         if not self.baskets:
@@ -36,10 +35,10 @@ class DuckDbEngine:
         return self._baskets if name == "baskets" else self._session.scratch_name(name)
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
-        return keys.kept_columns(self._session, names, option)
+        return segment.kept_columns(self._session, names, option)
 
     def number_baskets(self, name: str, expressions: Sequence[str], option: str) -> int:
-        return keys.number_baskets(self._session, self._baskets, name, expressions, option)
+        return segment.number_baskets(self._session, self._baskets, name, expressions, option)
 
     def send(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._session.send(name, columns)

@@ -1,12 +1,16 @@
-"""Finds the baskets that meet a user's `where` condition."""
+"""Evaluates a user's SQL on the baskets' kept columns: to choose a segment, or to form groups."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import duckdb
 
 from gmine_sql.errors import OptionError
 from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
+from gmine_sql.store.templates import identifier
 
-_POLICY = "current_transaction_invalidation_policy"
 _ROWS_OR_BASKETS = (
     "To leave out rows, such as returns, filter the source before you load it. To choose whole "
     "baskets by a column that has one value in each, such as the store, load with keep=."
@@ -15,39 +19,75 @@ _ROWS_OR_BASKETS = (
 
 def segment_table(session: Session, where: str) -> str:
     """A table of the numbers of the baskets that meet a condition on their kept columns."""
-    attributes = session.connection.sql(session.sql("catalog.attributes"))
-    kept = attributes.columns[1:]
-    try:
+    with _blaming(session, "where", where):
         condition = duckdb.SQLExpression(where)  # One expression, and so no second statement.
-        source = f"({session.sql('catalog.attributes')})"
-        query = session.sql("catalog.segment", attributes=source, condition=condition)
-        name = session.scratch_name("attributes")
-        try:
-            session.rehearse(
-                session.sql("catalog.segment", attributes=name, condition=condition),
-                {"attributes": ArrowStream(attributes)},
-            )
-        except (duckdb.CatalogException, duckdb.BinderException):
-            _check_names(session, query)  # The side connection lacks temporary and new tables.
-        return session.scratch("segment", query)
+
+        def query(source: str) -> str:
+            return session.sql("catalog.segment", attributes=source, condition=condition)
+
+        _rehearse(session, query)
+        return session.scratch("segment", query(f"({session.sql('catalog.attributes')})"))
+
+
+def kept_columns(session: Session, names: Sequence[str], option: str) -> list[str]:
+    """The named columns, quoted. As in SQL, letter case does not matter."""
+    kept = _attributes(session).columns[1:]
+    if unknown := [name for name in names if name.lower() not in map(str.lower, kept)]:
+        advice = f"The kept columns are {kept}." if kept else "Name it in keep= when you load."
+        raise OptionError(f"{option}: there is no kept column {unknown[0]!r}. {advice}")
+    return [identifier(name) for name in names]
+
+
+def number_baskets(
+    session: Session, baskets: str, name: str, expressions: Sequence[str], option: str
+) -> int:
+    """See `Engine.number_baskets`. `baskets` is the table of those to number."""
+    names = [f"key_{no}" for no in range(len(expressions))]
+    quoted = {column.lower(): identifier(column) for column in _attributes(session).columns}
+    with _blaming(session, option, ", ".join(expressions)):
+        parsed = [quoted.get(each.lower()) or duckdb.SQLExpression(each) for each in expressions]
+        parts = {
+            "keys": ", ".join(f"(\n{each}\n) AS {key}" for each, key in zip(parsed, names)),
+            "names": ", ".join(names),
+            "all_null": " AND ".join(f"{key} IS NULL" for key in names),
+        }
+
+        def query(source: str) -> str:
+            return session.sql("catalog.keys", attributes=source, **parts)
+
+        _rehearse(session, query)
+        chosen = session.sql("catalog.attributes_of", baskets=baskets)
+        table = session.scratch(name, query(f"({chosen})"))
+    return int(session.value("catalog.key_range", table=table))
+
+
+def _attributes(session: Session) -> duckdb.DuckDBPyRelation:
+    return session.connection.sql(session.sql("catalog.attributes"))
+
+
+@contextmanager
+def _blaming(session: Session, option: str, text: str) -> Iterator[None]:
+    """Turn DuckDB's complaint about a user's SQL into an error that names the option."""
+    kept = _attributes(session).columns[1:]
+    try:
+        yield
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         columns = f"The kept columns are {kept}." if kept else "No column was kept."
         cause = str(error).split("\n")[0]
         advice = f" {_ROWS_OR_BASKETS}" if isinstance(error, duckdb.BinderException) else ""
         raise OptionError(
-            f"where={where!r} cannot be evaluated. {columns} {cause}{advice}"
+            f"{option}={text!r} cannot be evaluated. {columns} {cause}{advice}"
         ) from error
 
 
-def _check_names(session: Session, query: str) -> None:
-    """Look up a query's names in the caller's transaction, which a wrong one must not abort."""
-    ((policy, locked),) = session.execute(
-        f"SELECT current_setting('{_POLICY}'), current_setting('lock_configuration')"
-    ).fetchall()
-    if locked:
-        return
+def _rehearse(session: Session, query: Callable[[str], str]) -> None:
+    """Let a query on the kept columns fail where it cannot abort the caller's transaction."""
+    views = {"attributes": ArrowStream(_attributes(session))}
     try:
-        session.execute(f"SET {_POLICY} = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'").fetchall()
-        session.connection.sql(query)
-    finally:
-        session.execute(f"SET {_POLICY} = '{policy}'").fetchall()
+        session.rehearse(query(session.scratch_name("attributes")), views)
+    except duckdb.CatalogException as error:
+        # The side connection lacks the caller's temporary tables, and those that are not committed.
+        missing = re.search(r"with name (.+?) does not exist", str(error))
+        name = missing[1].split(".")[-1].strip('"') if missing else None
+        if not session.value("segment.is_known", {"name": name}):
+            raise
