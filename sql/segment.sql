@@ -6,3 +6,11 @@ WITH names (name) AS (
     UNION ALL SELECT function_name FROM duckdb_functions() WHERE NOT internal
 )
 SELECT count(*) > 0 FROM names WHERE lower(name) = lower($name)
+
+-- name: columns
+-- Of a table or view of this name. A temporary one comes first, as it does in a query.
+SELECT column_name, data_type
+FROM duckdb_columns()
+WHERE lower(table_name) = lower($name)
+QUALIFY dense_rank() OVER (ORDER BY database_name <> 'temp', table_oid DESC) = 1
+ORDER BY column_index

@@ -81,13 +81,28 @@ def _blaming(session: Session, option: str, text: str) -> Iterator[None]:
 
 
 def _rehearse(session: Session, query: Callable[[str], str]) -> None:
-    """Let a query on the kept columns fail where it cannot abort the caller's transaction."""
-    views = {"attributes": ArrowStream(_attributes(session))}
-    try:
-        session.rehearse(query(session.scratch_name("attributes")), views)
-    except duckdb.CatalogException as error:
-        # The side connection lacks the caller's temporary tables, and those that are not committed.
-        missing = re.search(r"with name (.+?) does not exist", str(error))
-        name = missing[1].split(".")[-1].strip('"') if missing else None
-        if not session.value("segment.is_known", {"name": name}):
-            raise
+    """Let a query on the kept columns fail where it cannot abort the caller's transaction.
+
+    The side connection lacks the caller's temporary tables, and those that are not committed. Each
+    one that it misses gets a stand-in with the same columns and no rows.
+    """
+    stand_ins: dict[str, str] = {}
+    while True:
+        named = ", ".join(f"{identifier(name)} AS ({rows})" for name, rows in stand_ins.items())
+        tried = query(session.scratch_name("attributes"))
+        try:
+            session.rehearse(
+                f"WITH {named} FROM ({tried})" if named else tried,
+                {"attributes": ArrowStream(_attributes(session))},
+            )
+            return
+        except duckdb.CatalogException as error:
+            missing = re.search(r"with name (.+?) does not exist", str(error))
+            name = missing[1].split(".")[-1].strip('"') if missing else ""
+            if not session.value("segment.is_known", {"name": name}):
+                raise
+            columns = session.rows("segment.columns", {"name": name})
+            if name in stand_ins or not columns:  # A macro, or a name with its schema.
+                return
+            cells = ", ".join(f"NULL::{kind} AS {identifier(column)}" for column, kind in columns)
+            stand_ins[name] = f"SELECT {cells} WHERE false"
