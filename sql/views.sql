@@ -28,8 +28,8 @@ LEFT JOIN taxonomy_labels USING (item_id)
 LEFT JOIN sold_items USING (item_id);
 
 CREATE OR REPLACE VIEW {g}.transactions {lazily} AS
-SELECT basket, item, basket_no
-FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id FROM basket_rows)
+SELECT basket, item, basket_no, value
+FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id, unnest(item_values) AS value FROM basket_rows)
 JOIN item_names USING (item_id);
 
 -- name: results

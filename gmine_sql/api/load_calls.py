@@ -30,6 +30,8 @@ class LoadCalls(Connected):
         items: Column | None = None,
         item_separator: str | None = None,
         keep: Columns = None,
+        value: Column | None = None,
+        customer: Column | None = None,
         format: str | None = None,
         if_exists: str = "fail",
         load_name: str | None = None,
@@ -46,11 +48,24 @@ class LoadCalls(Connected):
         source with no keys is appended under a `load_name`. `match` is "loose" or "exact", and
         settles names that differ from the taxonomy's only by letter case or a trailing ".0". The
         baskets of a Spark DataFrame stay in Spark.
+
+        `value` names a column with an amount on each row; the rows of one basket and item add up.
+        `customer` names the column that says who made the basket, and keeps it too. Findings then
+        give their `excess_value` and their number of `customers`.
         """
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
         name = None if load_name is None else some_text("load_name", load_name)
-        layout = Layout(column_list(basket), item, items, item_separator, column_list(keep), format)
+        layout = Layout(
+            column_list(basket),
+            item,
+            items,
+            item_separator,
+            column_list(keep),
+            format,
+            value,
+            customer,
+        )
         text = TextOptions(encoding, delimiter, header)
         with self._operation(write=True) as session:
             if _is_spark(source):

@@ -11,7 +11,7 @@ from gmine_sql.load.parquet import EXACT_UP_TO
 from gmine_sql.load.paths import paths_of
 from gmine_sql.load.python_values import basket_pairs, nested, settled
 from gmine_sql.load.sources import FORMATS, Reader, blaming
-from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_whole
+from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_number, is_whole
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import template
 
@@ -26,12 +26,16 @@ class Layout:
     item_separator: str | None = None
     keep: Sequence[Column] = ()
     format: str | None = None
+    value: Column | None = None
+    customer: Column | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
         check_one_column("item", self.item, advice.WIDE)
         check_one_column("items", self.items, advice.WIDE)
+        check_one_column("value", self.value)
+        check_one_column("customer", self.customer)
         if self.item is not None and self.items is not None:
             raise OptionError("Give item= for one item a row or items= for a list, not both.")
         if self.item_separator is not None and (self.items is None or not self.item_separator):
@@ -46,9 +50,19 @@ class Layout:
 
     @property
     def columns(self) -> list[Column]:
-        return [
-            name for name in (*self.basket, self.item, self.items, *self.keep) if name is not None
-        ]
+        named = *self.basket, self.item, self.items, *self.keep, self.value, self.customer
+        return [name for name in named if name is not None]
+
+    def kept_in(self, table: Table) -> list[int]:
+        """The columns to keep, among which is the customer's."""
+        kept = [table.find(name, "keep") for name in self.keep]
+        if self.customer is not None:
+            kept.append(table.find(self.customer, "customer"))
+        return list(dict.fromkeys(kept))
+
+    def customer_in(self, table: Table) -> str | None:
+        """The name of the customer's column, as the table spells it."""
+        return None if self.customer is None else table.names[table.find(self.customer, "customer")]
 
 
 @dataclass(frozen=True)
@@ -67,6 +81,11 @@ class BasketRows:
     """The name and the type of each kept column."""
     labels: str | None = None
     """A query for (item, label)."""
+    customer: str | None = None
+    """The name of the kept column that says who made the basket."""
+    value: str | None = None
+    """The source's name for the further column `amount`, if `query` has it."""
+    amounts_are_text: bool = False
 
     @property
     def parts(self) -> dict[str, str]:
@@ -117,7 +136,7 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
 
 def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: Layout) -> None:
     """A key that was only guessed may be unique just within its partition, as receipts are."""
-    kept = [table.find(name, "keep") for name in layout.keep]
+    kept = layout.kept_in(table)
     for key in _item_columns(table, layout, kept).keys:
         query = template("load/text.key_across_partitions").format(
             key=f"c{key}",
@@ -149,16 +168,52 @@ def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
 
 
 def _from_columns(table: Table, layout: Layout) -> BasketRows:
-    kept = list(dict.fromkeys(table.find(name, "keep") for name in layout.keep))
-    keys, items, item_type, many = _item_columns(table, layout, kept)
+    kept = layout.kept_in(table)
+    keys, items, item_type, many = columns = _item_columns(table, layout, kept)
+    value = _value_column(table, layout, columns)
     key_cells = [_key(table, key, alone=len(keys) == 1) for key in keys] or ["row_number() OVER ()"]
     cells = [f"{cell} AS k{i}" for i, cell in enumerate(key_cells)]
     cells += [f"{table.text(c) if table.untyped else f'c{c}'} AS a{i}" for i, c in enumerate(kept)]
+    if value is not None:
+        cells.append(f"{_amount(table, value)} AS amount")
     query = f"(SELECT {', '.join(cells)}, {items} AS raw FROM {table.query})"
     if many:
         query = template("load/text.unnested").format(rows=query)
     kept_types = {table.names[c]: "TEXT" if table.untyped else table.types[c] for c in kept}
-    return BasketRows(table, query, len(key_cells), item_type, not keys, kept_types)
+    return BasketRows(
+        table,
+        query,
+        len(key_cells),
+        item_type,
+        not keys,
+        kept_types,
+        customer=layout.customer_in(table),
+        value=None if value is None else table.names[value],
+        amounts_are_text=value is not None and not is_number(table.types[value]),
+    )
+
+
+def _value_column(table: Table, layout: Layout, columns: ItemColumns) -> int | None:
+    if layout.value is None:
+        return None
+    value = table.find(layout.value, "value")
+    if columns.many:
+        raise OptionError(
+            f"value= needs one item a row, named with item=. A row of {table.title} has several, "
+            "and its amount cannot be shared out among them."
+        )
+    if value in columns.keys or columns.items == f"c{value}":
+        raise OptionError(f"value: the column {table.names[value]!r} is the basket or the item.")
+    return value
+
+
+def _amount(table: Table, column: int) -> str:
+    """SQL for a cell's amount: a DOUBLE if the column holds numbers, and otherwise its text."""
+    if not is_number(table.types[column]):
+        return table.text(column)
+    # By way of its text, a FLOAT's 0.1 stays 0.1.
+    cell = f"c{column}::VARCHAR" if table.types[column] == "FLOAT" else f"c{column}"
+    return template("load/amounts.finite").format(number=f"{cell}::DOUBLE")
 
 
 def _item_columns(table: Table, layout: Layout, kept: list[int]) -> ItemColumns:

@@ -1,10 +1,12 @@
 """`load_transactions`: checks everything on temporary tables, and only then writes."""
 
 from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.load.amounts import refuse_changed_amounts, with_numeric_amounts
 from gmine_sql.load.attributes import Attributes
 from gmine_sql.load.basket_rows import BasketRows, Layout, basket_rows
 from gmine_sql.load.items import ArrivingItems
 from gmine_sql.load.repeats import without_repeats
+from gmine_sql.load.roles import Roles, roles_after_append
 from gmine_sql.load.sources import blaming, reading
 from gmine_sql.load.summary import LoadSummary
 from gmine_sql.load.text_files import TextOptions
@@ -59,35 +61,39 @@ def is_appending(session: Session, if_exists: str) -> bool:
 def _load(
     session: Session, rows: BasketRows, appending: bool, load_name: str | None, match: str | None
 ) -> LoadSummary:
+    before, has_amounts = dataset(session), rows.value is not None
+    roles = roles_after_append(before, rows) if appending else Roles(rows.value, rows.customer)
     prefix = literal(f"{load_name}:" if load_name else "")
     spellings = session.scratch("spellings", session.sql("load/items.spellings", **rows.parts))
     items = ArrivingItems(session, spellings, rows.table.title, match, appending)
     attributes = Attributes(session, rows, prefix, appending)
+    rows = with_numeric_amounts(session, rows)
+    if appending and has_amounts:
+        refuse_changed_amounts(session, rows, spellings)
     examples = (
         session.value("load/transactions.itemless_examples", **rows.parts) if items.itemless else []
     )
 
     session.on_failure(None)
-    replacing = not appending and dataset(session).baskets > 0
+    replacing = not appending and before.baskets > 0
     if replacing:
         session.rows("load/transactions.clear")
-    lists = session.sql(f"load/transactions.{'given' if items.itemless else 'all'}_items")
-    query = session.sql(
-        "load/transactions.grouped",
-        prefix=prefix,
-        items=lists,
-        dictionary=items.register(),
-        **rows.parts,
-    )
-    grouped, repeats = without_repeats(session, session.scratch("grouped", query))
+    grouped, repeats = _grouped(session, rows, items, prefix)
     stored = f"{session.qualified}.basket_rows"
     if appending:
         baskets, added, changed, removed = _append(
             session, grouped, load_name, comparable=not rows.kept
         )
+        if has_amounts and session.value("load/amounts.fill", grouped=grouped):
+            changed = True
     else:
-        load = {"load": load_name}
-        baskets = session.value("load/transactions.add_baskets", load, first=0, baskets=grouped)
+        baskets = session.value(
+            "load/transactions.add_baskets",
+            {"load": load_name},
+            first=0,
+            baskets=grouped,
+            amounts="item_values" if has_amounts else "NULL",
+        )
         if repeats:
             _count(session, stored, +1)
         else:
@@ -97,6 +103,7 @@ def _load(
         session.rows("load/items.forget_unused_names")
     if rows.labels:
         session.rows("load/items.add_labels", labels=rows.labels)
+    roles.store(session, before)
     if attributes.store(load_name) or changed:
         session.rows(
             "load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'"
@@ -109,6 +116,20 @@ def _load(
         lookalikes=items.lookalikes() if rows.table.untyped else [],
         **items.summary(examples),
     )
+
+
+def _grouped(
+    session: Session, rows: BasketRows, items: ArrivingItems, prefix: str
+) -> tuple[str, int]:
+    """A table with a row for each basket and each item once, and how many repeats that merges."""
+    parts = {"dictionary": items.register(), **rows.parts}
+    if rows.value is not None:
+        grouped = session.scratch("grouped", session.sql("load/amounts.grouped", **parts))
+        _, pairs = session.rows("load/transactions.totals", baskets=grouped)[0]
+        return grouped, items.pairs - pairs
+    lists = session.sql(f"load/transactions.{'given' if items.itemless else 'all'}_items")
+    query = session.sql("load/transactions.grouped", prefix=prefix, items=lists, **parts)
+    return without_repeats(session, session.scratch("grouped", query))
 
 
 def _append(
@@ -132,6 +153,7 @@ def _append(
         load,
         first=first,
         baskets=f"(FROM {additions} WHERE basket_no IS NULL)",
+        amounts="NULL",
     )
     _count(session, additions, +1)
     baskets, added = session.rows("load/transactions.totals", baskets=additions)[0]

@@ -7,10 +7,12 @@ import numpy as np
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.items import ArrivingItems
+from gmine_sql.load.roles import Roles
 from gmine_sql.load.summary import LoadSummary
 from gmine_sql.load.table import as_text
 from gmine_sql.spark.source import TITLE, Source
 from gmine_sql.spark.workspace import ArrowTable, Workspace
+from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
 
@@ -61,6 +63,7 @@ def load_frame(
     mark = uuid.uuid4().hex
     session.on_failure(None)
     session.rows("load/transactions.clear")
+    Roles(None, source.customer).store(session, dataset(session))
     ids = items.register()
     session.rows("spark_store.add_sold", spellings=spellings, ids=ids, baskets=baskets)
     session.rows("load/items.forget_unused_names")

@@ -23,6 +23,7 @@ class Source:
     kept: list[int]
     item: int
     separator: str | None
+    customer: str | None
 
     @classmethod
     def of(cls, frame: Frame, layout: Layout) -> "Source":
@@ -31,9 +32,14 @@ class Source:
                 f"format={layout.format!r} is not for a Spark DataFrame. Give it one item a row, "
                 "or an array of items."
             )
+        if layout.value is not None:
+            raise OptionError(
+                "value= does not work on a Spark DataFrame. Leave it out, or save the rows as "
+                "Parquet and load the files, which DuckDB then holds."
+            )
         table = Table("", frame.columns, [_type_name(type) for _, type in frame.dtypes], TITLE)
         keys = [table.find(name, "basket") for name in layout.basket]
-        kept = list(dict.fromkeys(table.find(name, "keep") for name in layout.keep))
+        kept = layout.kept_in(table)
         lists = [i for i in range(len(table.names)) if table.is_list(i) and i not in keys + kept]
         if layout.items is not None or (layout.item is None and len(lists) == 1):
             item = lists[0] if layout.items is None else table.find(layout.items, "items")
@@ -44,7 +50,7 @@ class Source:
         separator = None if table.is_list(item) else layout.item_separator
         for column in keys + kept:
             table.text(column)  # Refuses nested values.
-        return cls(frame, table, keys, kept, item, separator)
+        return cls(frame, table, keys, kept, item, separator, layout.customer_in(table))
 
     @property
     def kept_names(self) -> list[str]:

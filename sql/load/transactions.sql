@@ -29,8 +29,11 @@ SELECT rowid, len(item_ids), item_ids FROM {grouped}
 )
 
 -- name: add_baskets
-INSERT INTO {g}.basket_rows (basket_no, load_name, basket, item_ids)
-SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids FROM {baskets}
+INSERT INTO {g}.basket_rows (basket_no, load_name, basket, item_ids, item_values)
+SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids, {amounts} FROM {baskets}
+
+-- name: set_roles
+UPDATE {g}.gmine_dataset SET value_column = $value, customer_column = $customer
 
 -- name: next_basket_no
 SELECT coalesce(max(basket_no), -1) + 1 FROM {g}.basket_rows
