@@ -1,7 +1,77 @@
 """The call that asks what goes with what."""
 
+from duckdb import DuckDBPyRelation
+
 from gmine_sql.api.connected import Connected
+from gmine_sql.errors import OptionError
+from gmine_sql.findings.affinities_of_level import affinities_of_level
+from gmine_sql.findings.affinities_of_one import affinities_of_one
+from gmine_sql.options import Names, name_list, some_text
+from gmine_sql.store import catalog
+from gmine_sql.store.session import Session
+
+SOLD_ITEMS = "item"
 
 
 class AffinityCalls(Connected):
-    pass
+    def affinities(
+        self,
+        name: str | int | None = None,
+        level: str | int | None = None,
+        where: str | None = None,
+        adjust_for: Names | None = None,
+    ) -> DuckDBPyRelation:
+        """What goes with one g-item and what is bought instead, or the pairs of a level.
+
+        Each count is compared with what chance gives among baskets of like size. It needs no run
+        and no threshold, and stores nothing. G-items with a sold item under both are left out.
+
+        Args:
+            name: An item or a category, by its name or its label. Without it, the result has the
+                pairs on `level` that go together.
+            level: A level's name or number, or "item" for the sold items. By default a named
+                g-item is tested against all levels, and pairs are of sold items.
+            where: An SQL condition on the kept columns, which chooses the baskets.
+            adjust_for: Kept columns on which compared baskets must also agree.
+
+        Returns:
+            A relation, best first, with `item`, `other` (only for pairs), `label`, `count`,
+            `expected_count`, `stratified_lift`, its 95% interval `low` and `high`, `q_value`,
+            `direction`, `customers`, `value` and `excess_value`. `direction` is "more" or "less"
+            where the effect is both credible and large enough to matter, and otherwise NULL.
+
+        Raises:
+            OptionError: The name, the level or a column is unknown, or no basket meets `where`.
+            DatabaseError: No transactions are loaded.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> baskets = [["tea", "jam"], ["tea", "jam"], ["ham"], ["ham"], ["jam"]] * 30
+            >>> _ = db.load_transactions(baskets)
+            >>> db.affinities("tea").select("item, count, expected_count, direction").fetchall()
+            [('jam', 60, 36.0, 'more'), ('ham', 0, 24.0, 'less')]
+        """
+        named, columns = _at_most_one("name", name), name_list("adjust_for", adjust_for)
+        chosen_level = _at_most_one("level", level)
+        where = None if where is None else some_text("where", where)
+        with self._operation(write=False) as session, self._engine(where) as engine:
+            if named is None:
+                ids = _on_level(session, chosen_level or SOLD_ITEMS)
+                return affinities_of_level(session, engine, self._plan, ids, columns).materialize()
+            (named_id,) = catalog.resolve(session, [named], "name").values()
+            level_ids = None if chosen_level is None else _on_level(session, chosen_level)
+            return affinities_of_one(session, engine, named_id, level_ids, columns).materialize()
+
+
+def _at_most_one(option: str, value: Names | None) -> str | None:
+    names = name_list(option, value)
+    if value is not None and len(names) != 1:
+        raise OptionError(f"{option} takes one name; got {value!r}.")
+    return names[0] if names else None
+
+
+def _on_level(session: Session, level: str) -> list[int]:
+    if level == SOLD_ITEMS:
+        return list(catalog.sold_ids(session).tolist())
+    return catalog.on_levels(session, [level])

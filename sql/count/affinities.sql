@@ -1,0 +1,79 @@
+-- What affinities count. Any g-item may be asked for, however rare, so these queries go through the
+-- baskets' own rows and need no bitmap for each g-item. They are written like those of counter.sql.
+-- `members` has the g-items over each sold item.
+
+-- name: marked
+-- Each basket with its stratum, and whether it holds the named g-item. `gates` has the sold items
+-- under that g-item.
+SELECT grouped.basket_no, item_ids, group_code, CASE WHEN named.basket_no IS NULL THEN 0 ELSE 1 END AS holds_named
+FROM ({grouped}) AS grouped
+LEFT JOIN (
+    SELECT DISTINCT basket_no
+    FROM {held} AS held
+    JOIN {gates} AS ids ON ids.item_id = held.item_id
+) AS named ON named.basket_no = grouped.basket_no
+
+-- name: named_counts
+SELECT group_code, CAST(sum(holds_named) AS BIGINT) AS baskets
+FROM ({marked}) AS marked
+GROUP BY group_code
+ORDER BY group_code
+
+-- name: lifted
+-- A row for each basket and each g-item that it holds, with some of the basket's `columns`.
+SELECT DISTINCT basket_no, members.item, {columns}
+FROM (SELECT basket_no, {columns}, unnest(item_ids) AS item_id FROM ({grouped}) AS grouped) AS held
+JOIN {members} AS members ON members.item_id = held.item_id
+
+-- name: singles
+SELECT item, group_code, count(*) AS baskets
+FROM ({lifted}) AS lifted
+GROUP BY item, group_code
+
+-- name: singles_and_both
+SELECT item, group_code, count(*) AS baskets, CAST(sum(holds_named) AS BIGINT) AS with_named
+FROM ({lifted}) AS lifted
+GROUP BY item, group_code
+
+-- name: pairs
+WITH lifted AS ({lifted})
+SELECT one.item, two.item AS other, count(*) AS baskets
+FROM lifted AS one
+JOIN lifted AS two ON two.basket_no = one.basket_no AND one.item < two.item
+GROUP BY one.item, two.item
+HAVING count(*) >= {least_count}
+
+-- name: residuals
+-- A basket with no known customer is a customer of its own, with a negative number.
+SELECT
+    marked.basket_no,
+    item_ids,
+    holds_named,
+    holds_named - avg(holds_named) OVER (PARTITION BY group_code) AS residual,
+    CASE WHEN customers.key_no > 0 THEN customers.key_no ELSE -1 - marked.basket_no END AS customer
+FROM ({marked}) AS marked
+JOIN {customers} AS customers ON customers.basket_no = marked.basket_no
+
+-- name: customers
+-- The figures of `Strata.customers`, for every g-item against the named one.
+WITH by_customer AS (
+    SELECT item, customer, max(holds_named) AS has_both, sum(residual) AS total, sum(residual * residual) AS squares
+    FROM ({lifted}) AS lifted
+    GROUP BY item, customer
+)
+SELECT
+    item,
+    count(CASE WHEN has_both = 1 AND customer > 0 THEN 1 END) AS customers,
+    greatest(sum(total * total) / greatest(sum(squares), 1e-12), 1) AS design_effect
+FROM by_customer
+GROUP BY item
+
+-- name: amounts
+-- What was spent on each sold item in the baskets that hold the named g-item.
+SELECT item_id, coalesce(fsum(amount), 0) AS amount
+FROM (
+    SELECT unnest(item_ids) AS item_id, unnest(item_values) AS amount
+    FROM {baskets} AS baskets
+    WHERE basket_no IN (SELECT basket_no FROM ({marked}) AS marked WHERE holds_named = 1)
+) AS spent
+GROUP BY item_id
