@@ -14,9 +14,9 @@ from gmine_sql.load.table import Column, Columns, column_list
 from gmine_sql.load.text_files import TextOptions
 from gmine_sql.options import Names, name_list, positive
 from gmine_sql.present import wording
+from gmine_sql.present.advice import advice, funnel_of
 from gmine_sql.present.export import export, to_mlxtend, write_rows
 from gmine_sql.present.files import FilePath
-from gmine_sql.present.findings import rules_in_order, top_rule_ids
 from gmine_sql.present.recommend import recommend
 from gmine_sql.present.report import MAX_RULES, write_report
 from gmine_sql.present.summary import Summary, summarise
@@ -51,6 +51,22 @@ class Run:
     def rules(self) -> DuckDBPyRelation:
         return self._rows("rules")
 
+    @property
+    def findings(self) -> DuckDBPyRelation:
+        """The rules that basket size, chance, the taxonomy and simpler rules do not explain.
+
+        They come best first, with the columns `rank`, `antecedent`, `consequent`, `count`,
+        `antecedent_count`, `confidence`, `expected_count`, `stratified_lift`, `q_value`,
+        `customers` and `excess_value`. Where there are none, `print(run)` says why.
+
+        >>> import gmine_sql
+        >>> db = gmine_sql.connect()
+        >>> _ = db.load_transactions([["tea", "milk"], ["jam", "bread"]] * 50)
+        >>> db.mine(min_count=10, min_confidence=0.5).findings.select("count").fetchall()
+        [(50,), (50,)]
+        """
+        return self._rows("findings").order("rank")
+
     def expand_itemsets(self) -> Iterator[Itemset]:
         """Every frequent g-itemset within the run's constraints, once, as sorted names."""
         with self._reading():
@@ -73,13 +89,17 @@ class Run:
             )
 
     def top_rules(self, n: int = 10) -> DuckDBPyRelation:
-        """Up to n rows of `rules`, best first: distinct findings that no simpler rule explains."""
+        """The first n of `findings`, with every column of `rules` too.
+
+        `rule_id` is NULL for a finding that the stored rules only imply. An n that is not a
+        positive whole number is an `OptionError`.
+        """
         with self._reading() as session:
-            ids = top_rule_ids(session, self.id, positive("n", n))
-        return session.relation(rules_in_order(session, self.id, ids))
+            query = session.sql("present/patterns.top_rules", run=self.id, n=positive("n", n))
+        return session.relation(query)
 
     def summary(self, n: int = 10) -> Summary:
-        """The run's sizes and its n best findings in plain words. `print(run)` shows this."""
+        """The run's sizes and first n findings in words, or why it has none, as `print` shows."""
         with self._reading() as session:
             return summarise(session, self.info, positive("n", n))
 
@@ -114,7 +134,7 @@ class Run:
         return found
 
     def export(self, path: FilePath, what: str | None = None, *, format: str | None = None) -> Path:
-        """Write the "rules" or the "itemsets" as CSV, Parquet, JSON or JSON Lines.
+        """Write the "findings", "rules" or "itemsets" as CSV, Parquet, JSON or JSON Lines.
 
         `what` is the rules if the run was mined for them, and `format` follows the path's ending.
         """
@@ -127,7 +147,7 @@ class Run:
             return to_mlxtend(session, self.id, self._what(what))
 
     def report(self, path: FilePath, *, max_rules: int = MAX_RULES) -> Path:
-        """Write one HTML file, with the best `max_rules` rules, that needs no network."""
+        """Write the findings and up to `max_rules` rules as one HTML file that needs no network."""
         with self._reading() as session:
             return write_report(session, self.info, path, positive("max_rules", max_rules))
 
@@ -149,8 +169,10 @@ class Run:
     def _what(self, what: str | None) -> str:
         if what is None:
             return "itemsets" if self.info["min_confidence"] is None else "rules"
-        if what == "rules":
+        if what in ("rules", "findings"):
             need_rules(self.info)
+        if what == "findings" and funnel_of(self.info) is None:
+            raise DatabaseError(advice(self.info))
         return what
 
     @cached_property

@@ -61,7 +61,7 @@ def test_the_example_prints_results_and_notes_apart(gmine):
     status, out, err = gmine(*EXAMPLE)
     assert status == 0
     assert "500 baskets, support 0.05 (at least 25 baskets)" in out
-    assert "red wine → brie" in out
+    assert "brie → red wine" in out
     assert err.splitlines()[0] == "Read 1,150 rows: 500 baskets of 44 items"
     assert "Mining" not in err
 
@@ -78,7 +78,11 @@ def test_level_columns_segments_and_constraints(gmine):
     narrow = ["--where", "week <= 26", "--antecedent", "Soft drinks", "--only-levels", "category"]
     run = gmine("mine", *DB, *THRESHOLDS, *narrow, "--json").json
     assert run["baskets"] == 250
-    assert run["top_rules"][0]["consequent"] == ["[Snacks > Ice cream]"]
+    assert (
+        run["findings"][0]["consequent"]
+        == run["top_rules"][0]["consequent"]
+        == ["[Snacks > Ice cream]"]
+    )
 
 
 def test_mine_writes_files_with_no_database(gmine):

@@ -1,10 +1,13 @@
-"""`top_rules` and the summary."""
+"""How a run shows its findings: `findings`, `top_rules` and the summary."""
+
+import csv
+import random
+import re
 
 import pytest
 
 import gmine_sql
-from tests.helpers import FIXTURES, load_shared, loaded, needs_shared
-from tests.oracle import Oracle, random_case
+from tests.helpers import FIXTURES, loaded
 
 PLANTED = [
     {"Beer", "Crisps"},
@@ -25,29 +28,51 @@ def shop():
         yield db
 
 
+SENTENCE = re.compile(
+    r"(\d+) of (\d+) baskets with (.+) also have (.+) \((\d+)%\); "
+    r"baskets of like size would give ([\d.]+), so ([\d.]+) times as many"
+)
+
+
 def gists(relation):
-    return [{*left, focus} for left, focus in relation.select("antecedent, focus").fetchall()]
+    return [{*left, *right} for left, right in relation.select("antecedent, consequent").fetchall()]
 
 
 @pytest.mark.parametrize("rules", ["essential", "strong"])
-def test_the_planted_links_come_first_and_each_once(shop, rules):
+def test_the_planted_links_are_the_findings_each_once(shop, rules):
     run = shop.mine(min_support=0.05, min_confidence=0.6, rules=rules)
-    found = gists(run.top_rules(20))
-    assert sorted(map(sorted, found[:7])) == sorted(map(sorted, PLANTED))
-    assert not any(link <= gist for link in PLANTED for gist in found[7:])
+    assert sorted(map(sorted, gists(run.findings))) == sorted(map(sorted, PLANTED))
+    assert run.findings.select("rank").fetchall() == [(rank,) for rank in range(1, 8)]
 
 
-def test_fewer_top_rules_are_the_first_of_more(shop):
+def test_top_rules_are_the_first_findings_with_the_columns_of_rules(shop):
     run = shop.mine(min_support=0.03, min_confidence=0.5)
-    assert run.top_rules(3).columns == run.rules.columns
-    assert run.top_rules(3).fetchall() == run.top_rules(8).fetchall()[:3]
+    top = run.top_rules(3)
+    assert top.columns[: len(run.rules.columns)] == run.rules.columns
+    assert top.select(*run.findings.columns).fetchall() == run.findings.fetchall()[:3]
 
 
-def test_a_rule_is_credited_for_its_best_consequent():
-    baskets = [["lager", "chips"]] * 30 + [["milk"]] * 60 + [["chips"]] * 25
-    run = loaded(baskets, [("lager", "beer")]).mine(min_count=10, min_confidence=0.9)
-    top = run.top_rules(1).select("antecedent, consequent, focus, adjusted_lift, focus_lift")
-    assert top.fetchall() == [(["beer"], ["chips", "lager"], "chips", 1, pytest.approx(115 / 55))]
+def test_the_figures_of_a_sentence_agree_with_each_other_and_the_baskets(shop):
+    run = shop.mine(min_support=0.05, min_confidence=0.6, run_name="spring")
+    text = str(run)
+    assert "(spring): 500 baskets, support 0.05 (at least 25 baskets), confidence 0.6" in text
+    assert "39 maximal itemsets and 38 essential rules" in text
+    sentences = SENTENCE.findall(text)
+    assert len(sentences) == len(PLANTED)
+    for both, baskets, left, right, percent, expected, lift in sentences:
+        assert (int(both), int(baskets)) == (shop.count([left, right]), shop.count(left))
+        assert int(percent) == round(100 * int(both) / int(baskets))
+        assert float(lift) == pytest.approx(int(both) / float(expected), abs=0.08)
+    assert "Findings (the first 2 of 7)" in str(run.summary(2))
+    assert "45 of 52 baskets with Milk also have Cereal" in run._repr_html_()
+
+
+def test_findings_are_exported_in_order(shop, tmp_path):
+    path = shop.mine(min_support=0.05, min_confidence=0.6).export(tmp_path / "f.csv", "findings")
+    rows = list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+    assert [row["rank"] for row in rows] == list("1234567")
+    with pytest.raises(gmine_sql.OptionError, match="min_confidence"):
+        shop.mine(min_support=0.05).export(path, "findings")
 
 
 def test_what_only_the_taxonomy_says_is_no_finding():
@@ -56,32 +81,30 @@ def test_what_only_the_taxonomy_says_is_no_finding():
     run = db.mine(min_count=5, min_confidence=0.8)
     assert run.info["rule_count"] == 1
     assert run.top_rules().fetchall() == []
-    assert "No rule says more than the taxonomy" in str(run)
+    assert "No findings. Each strong rule restates the taxonomy" in str(run)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_no_top_rule_is_explained_by_a_simpler_one(seed):
-    baskets, edges = random_case(seed)
-    run = loaded(baskets, edges).mine(min_count=2, min_confidence=0.5, rules="strong")
-    oracle = Oracle(baskets, edges, 2, 0.5)
-    top = run.top_rules(50).select("antecedent, consequent").fetchall()
-    assert all(oracle.improvement(frozenset(a), frozenset(c)) > 0 for a, c in top)
-    assert len({frozenset(gist) for gist in gists(run.top_rules(50))}) == len(top)
+def test_rules_that_basket_size_explains_are_not_shown():
+    draw = random.Random(0)
+    baskets = [draw.sample("abcdefghijkl", draw.choice([1, 9])) for _ in range(600)]
+    run = loaded(baskets).mine(min_support=0.2, min_confidence=0.6, max_length=2)
+    assert run.rules.aggregate("min(lift)").fetchall()[0][0] > 1.2
+    assert re.search(r"No findings. Of \d+ strong rules tested, none .* basket size", str(run))
+    assert "→" not in str(run)
 
 
-def test_the_summary_gives_the_threshold_as_a_count_and_rules_in_words(shop):
-    run = shop.mine(min_support=0.05, min_confidence=0.6, run_name="spring")
-    text = str(run)
-    assert "(spring): 500 baskets, support 0.05 (at least 25 baskets), confidence 0.6" in text
-    assert "39 maximal itemsets and 38 essential rules" in text
-    assert "red wine → brie\n     37 of 51 baskets (73%), 8.8 times the usual rate of brie" in text
-    assert "times the usual rate of Pasta within Pantry" in text
+def test_the_advised_confidence_shows_a_finding(shop):
+    text = str(shop.mine(min_support=0.05, min_confidence=0.99))
+    advised = re.search(r"7 pairs go together below .* A confidence of ([\d.]+) would", text)[1]
+    run = shop.mine(min_support=0.05, min_confidence=float(advised))
+    assert {"red wine", "brie"} in gists(run.findings)
+    assert "more pairs go together" in str(run)
 
 
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({"min_support": 0.05}, "Best itemsets"),
+        ({"min_support": 0.05}, "Most frequent maximal itemsets"),
         ({"min_support": 0.99}, "Nothing is frequent"),
         ({"min_support": 0.3, "min_confidence": 1}, "No rule is strong enough"),
     ],
@@ -90,8 +113,17 @@ def test_a_summary_with_no_rules_says_why(shop, options, expected):
     assert expected in str(shop.mine(**options))
 
 
+def test_a_run_from_before_findings_says_how_to_get_them(tmp_path):
+    db = loaded([["a", "b"]] * 5)
+    db.mine(min_count=1, min_confidence=0.5)
+    db.sql("UPDATE gmine.run_rows SET search_for_findings = NULL")
+    assert "mine again with the same options" in str(db.run())
+    with pytest.raises(gmine_sql.DatabaseError, match="mine again"):
+        db.run().export(tmp_path / "findings.csv", "findings")
+
+
 def test_names_stay_text_in_a_terminal_and_a_notebook():
-    baskets = [["a\x1b[2J\nb", "<img src=x>"]] * 5 + [["c"]] * 5
+    baskets = [["a\x1b[2J\nb", "<img src=x>"]] * 30 + [["c", "d"]] * 30
     run = loaded(baskets).mine(min_count=5, min_confidence=1)
     assert "a\\x1b[2J\\nb" in str(run)
     assert "&lt;img src=x&gt;" in run._repr_html_()
@@ -108,13 +140,3 @@ def test_a_run_still_prints_once_its_database_is_closed():
 def test_n_must_be_positive(shop):
     with pytest.raises(gmine_sql.OptionError, match="n must be"):
         shop.mine(min_support=0.5).top_rules(0)
-
-
-@needs_shared
-def test_the_meat_departments_do_not_fill_the_top_twenty():
-    db = load_shared(gmine_sql.connect(), "completejourney")
-    top = db.mine(min_support=0.01, min_confidence=0.8).top_rules(20)
-    foci = [focus for (focus,) in top.select("focus").fetchall()]
-    assert len(foci) == 20
-    assert sum(focus.startswith("D:MEAT") for focus in foci) <= 8
-    assert len(set(foci)) >= 7

@@ -101,7 +101,7 @@ def test_names_stay_text_and_a_cut_is_stated(tmp_path):
         "$title %{x}",
         "😀",
     ]
-    db = loaded([names[:2], names[2:4], names[4:]] * 5)
+    db = loaded([names[:2], names[2:4], names[4:]] * 30)
     run = db.mine(min_count=5, min_confidence=1, run_name="<u>night</u>")
     seen = in_browser(
         run.report(tmp_path / "report.html", max_rules=5),
@@ -115,7 +115,7 @@ def test_names_stay_text_and_a_cut_is_stated(tmp_path):
     assert {f"{name} 33.3%" for name in names} <= set(seen["tiles"])
     assert "<u>night</u>" in seen["title"]
     assert seen["markup"] == 0
-    assert "the best 5 of the run's 6" in seen["shown"]
+    assert "holds 5 of the run's 6" in seen["shown"]
 
 
 @needs_browser
@@ -123,7 +123,7 @@ def test_names_stay_text_and_a_cut_is_stated(tmp_path):
 def test_a_run_with_no_rules_shows_what_it_has(shop, tmp_path, support, sections):
     page = shop.mine(min_support=support).report(tmp_path / "report.html")
     seen = in_browser(page, 'return { titles: texts("section:not([hidden]) h2") };')
-    assert seen["titles"] == ["Best itemsets", *sections]
+    assert seen["titles"] == ["Most frequent maximal itemsets", *sections]
 
 
 def test_a_missing_plotly_names_the_extra(shop, tmp_path, monkeypatch):

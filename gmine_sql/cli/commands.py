@@ -16,6 +16,7 @@ from gmine_sql.cli.parser import MINE
 from gmine_sql.database import Database, connect
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.options import positive
+from gmine_sql.present.advice import advice
 from gmine_sql.run import Run
 
 _RUN_COLUMNS = "run_id run_name baskets min_count min_confidence itemset_count rule_count where"
@@ -173,7 +174,9 @@ def _summarise(run: Run, arguments: Namespace, loads: dict[str, Any]) -> None:
     with keywords(arguments, o.TOP) as top:
         if arguments.json:
             rules = list(records(run.top_rules(**top)))
-            print_json({**run.info, "top_rules": rules, **_as_dicts(loads)})
+            findings = list(records(run.findings.limit(len(rules))))
+            found = {"findings": findings, "top_rules": rules, "advice": advice(run.info)}
+            print_json({**run.info, **found, **_as_dicts(loads)})
         else:
             print_text(run.summary(**top))
 

@@ -80,6 +80,10 @@ CONSTRAINTS = Group(
 SEGMENT = Group(
     "segment", Flag("--where", "an SQL condition on the columns of --keep", metavar="SQL")
 )
+ADJUSTING = Group(
+    "telling an association from noise",
+    Flag("--adjust-for", "kept columns on which compared baskets must agree", **_COLUMNS),
+)
 COST = Group(
     "cost (the answer stays the same)",
     Flag("--algorithm", "default: the best for what is asked", choices=tuple(SERVES)),
@@ -103,7 +107,9 @@ NAMING = Group(
 TOP = Group("findings", Flag("--top", "how many to show (default: 10)", "n", **_WHOLE))
 EXPORT = Group(
     "export",
-    Flag("--what", "default: rules, if the run has them", choices=("rules", "itemsets")),
+    Flag(
+        "--what", "default: rules, if the run has them", choices=("findings", "rules", "itemsets")
+    ),
     Flag("--format", "csv, parquet, json or jsonl (default: by the file's ending)"),
 )
 REPORT = Group("report", Flag("--max-rules", "the most to list (default: 5000)", **_WHOLE))

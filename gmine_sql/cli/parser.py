@@ -9,7 +9,7 @@ from gmine_sql.cli.flags import Group
 from gmine_sql.errors import OptionError
 
 LOAD = (o.BASKETS, o.STORING, o.TAXONOMY, o.LOADING)
-MINE = (o.THRESHOLDS, o.CONSTRAINTS, o.SEGMENT, o.COST, o.NAMING)
+MINE = (o.THRESHOLDS, o.CONSTRAINTS, o.SEGMENT, o.ADJUSTING, o.COST, o.NAMING)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +34,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
             group.add_to(command)
         return command
 
-    mine = add("mine", "load, mine and print a summary", o.DATABASE, *MINE, o.TOP, *LOAD)
+    mine = add("mine", "load, mine and print the findings", o.DATABASE, *MINE, o.TOP, *LOAD)
     load = add("load", "load baskets, a taxonomy or both", o.DATABASE, *LOAD)
     profile = add("profile", "show the data's shape and supports", o.DATABASE, o.SEGMENT, *LOAD)
     for command in (mine, load, profile):
@@ -48,7 +48,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     count.add_argument("names", nargs="+", metavar="NAME", help="items or categories")
     add("runs", "list the stored runs", o.DATABASE)
     show = add("show", "print a stored run's summary", o.DATABASE, o.TOP)
-    export = add("export", "write a run's rules or itemsets to a file", o.DATABASE, o.EXPORT)
+    export = add("export", "write a run's findings, rules or itemsets", o.DATABASE, o.EXPORT)
     export.add_argument("path", metavar="FILE", help="ends in .csv, .parquet, .json or .jsonl")
     report = add("report", "write a run as one HTML page", o.DATABASE, o.REPORT)
     report.add_argument("path", metavar="FILE", help="the page to write")

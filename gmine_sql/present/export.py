@@ -10,7 +10,7 @@ from gmine_sql.present.files import FilePath, checked_path, replacing
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
-KEYS = {"rules": "rule_id", "itemsets": "itemset_id"}
+KEYS = {"findings": "rank", "rules": "rule_id", "itemsets": "itemset_id"}
 FORMATS = ("csv", "parquet", "json", "jsonl")
 _CELLS = {
     ("csv", "VARCHAR[]"): "csv_list",
@@ -44,6 +44,7 @@ def write_rows(session: Session, rows: str, path: FilePath, format: str | None =
 
 
 def to_mlxtend(session: Session, run_id: int, what: str) -> Any:
+    one_of("what", what, ("rules", "itemsets"))
     rows = _rows(session, run_id, what)
     if importlib.util.find_spec("pandas") is None:
         raise GmineError("to_mlxtend needs pandas: pip install pandas")

@@ -11,7 +11,7 @@ from typing import Any
 from gmine_sql.errors import GmineError
 from gmine_sql.present import wording
 from gmine_sql.present.files import FilePath, checked_path, replacing
-from gmine_sql.present.findings import best_scored_ids, run_items, top_rule_ids
+from gmine_sql.present.patterns import first_findings, labels, run_items
 from gmine_sql.present.summary import summarise
 from gmine_sql.store.session import Session
 
@@ -37,17 +37,20 @@ def write_report(session: Session, info: Mapping[str, Any], path: FilePath, max_
 
 
 def _data(session: Session, info: Mapping[str, Any], max_rules: int) -> dict[str, Any]:
-    """The rules come best first: the top findings, and then the rest by score."""
     run_id = info["run_id"]
-    top = top_rule_ids(session, run_id, min(FINDINGS, max_rules))
-    ids = list(dict.fromkeys(top + best_scored_ids(session, run_id, max_rules)))[:max_rules]
     items = run_items(session, run_id)
+    rules = session.records(session.sql("present/report.rules"), {"run": run_id, "n": max_rules})
+    for rule in rules:
+        rule.update({side: labels(items, rule[side]) for side in ("antecedent", "consequent")})
     sizes = ("baskets", "itemsets", "itemset_count", "rules", "rule_count")
     return {
         "run": {name: info[name] for name in sizes},
         "summary": asdict(summarise(session, info, FINDINGS)),
-        "top": len(top),
-        "rules": [vars(rule) for rule in wording.worded_rules(session, run_id, ids)],
+        "top": [
+            {"antecedent": found.antecedent, "consequent": [found.consequent]}
+            for found in first_findings(session, run_id, FINDINGS)
+        ],
+        "rules": rules,
         "density": session.rows("present/report.density", {"run": run_id}),
         "items": [
             {

@@ -7,7 +7,8 @@ from typing import Any
 
 from gmine_sql.load.summary import counted
 from gmine_sql.present import wording
-from gmine_sql.present.findings import best_itemsets, run_items, top_rule_ids
+from gmine_sql.present.advice import advice, funnel_of
+from gmine_sql.present.patterns import commonest_itemsets, first_findings
 from gmine_sql.present.terminal import printable
 from gmine_sql.store.session import Session
 
@@ -19,47 +20,53 @@ class Summary:
     headline: str
     result: str
     heading: str
-    findings: list[tuple[str, str]]
-    """Each a claim and the evidence for it."""
+    findings: list[wording.Statement]
+    """The first findings or, for a run without rules, the commonest itemsets."""
     advice: str
 
     def __str__(self) -> str:
         lines = [self.headline, self.result]
         if self.findings:
             lines += ["", self.heading]
-        for place, (claim, evidence) in enumerate(self.findings, 1):
-            lines += [f"{place:>3}. {claim}", f"     {evidence}"]
+        lines += wording.numbered(self.findings)
         if self.advice:
-            lines += ["", self.advice]
+            lines += ["", *self.advice.split("\n")]
         return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         """The class `tex2jax_ignore` keeps a notebook from reading names with $ as formulas."""
         rows = "".join(
             f'<li><strong>{escape(claim)}</strong><br><span style="opacity: 0.7">'
-            f"{escape(evidence)}</span></li>"
-            for claim, evidence in self.findings
+            f"{_html_lines(*details)}</span></li>"
+            for claim, *details in self.findings
         )
+        listing = f"<p>{escape(self.heading)}</p><ol>{rows}</ol>" if rows else ""
+        closing = _html_lines(*self.advice.split("\n"))
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.headline)}<br>'
-            f"{escape(self.result)}</p><ol>{rows}</ol><p>{escape(self.advice)}</p></div>"
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p>{_html_lines(self.headline, self.result)}</p>{listing}<p>{closing}</p></div>"
         )
 
 
 def summarise(session: Session, info: Mapping[str, Any], n: int) -> Summary:
-    """With the top rules, or else the best itemsets."""
+    """With the first n findings or, for a run without rules, the n commonest itemsets."""
     run_id, baskets = info["run_id"], info["baskets"]
     headline = f"{wording.title(info)}: {counted(baskets, 'basket')}, {wording.question(info)}"
     result = f"Found {wording.answer(info)} in {info['seconds']:.1f} s"
-    if ids := top_rule_ids(session, run_id, n):
-        rules = wording.worded_rules(session, run_id, ids)
-        return Summary(headline, result, "Best rules", [(r.claim, r.evidence) for r in rules], "")
-    items = run_items(session, run_id)
-    itemsets = [
-        (
-            wording.together([items[no].label for no in nos]),
-            f"{counted(count, 'basket')} ({count / baskets:.1%})",
-        )
-        for nos, count in best_itemsets(session, run_id, baskets, n)
-    ]
-    return Summary(headline, result, "Best itemsets", itemsets, wording.advice(info))
+    if info["min_confidence"] is None:
+        heading = f"Most frequent {info['itemsets']} itemsets"
+        statements = [
+            wording.Statement(
+                wording.together(labels), f"{counted(count, 'basket')} ({count / baskets:.1%})"
+            )
+            for labels, count in commonest_itemsets(session, run_id, n)
+        ]
+    else:
+        found, funnel = first_findings(session, run_id, n), funnel_of(info)
+        heading = wording.heading("Findings", len(found), funnel.findings if funnel else 0)
+        statements = [wording.finding(each, info["adjust_for"]) for each in found]
+    return Summary(headline, result, heading, statements, advice(info))
+
+
+def _html_lines(*lines: str) -> str:
+    return "<br>".join(escape(line) for line in lines if line)

@@ -1,71 +1,89 @@
 """Runs and rules in plain words, for the terminal, the notebook and the report alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from gmine_sql.load.summary import counted
 from gmine_sql.options import NAME_LISTS
-from gmine_sql.present.findings import rules_in_order, run_items
-from gmine_sql.store.session import Session
+from gmine_sql.present.patterns import Finding
 
-_CONSTRAINTS = ("where", *NAME_LISTS, "levels", "max_length", "max_consequent")
-
-
-@dataclass(frozen=True)
-class WordedRule:
-    """A rule under its g-items' labels."""
-
-    rule_id: int
-    antecedent: list[str]
-    consequent: list[str]
-    focus: str
-    among: list[str]
-    """The categories over both the focus and the antecedent, within which `focus_lift` compares."""
-    count: int
-    antecedent_count: int
-    support: float
-    confidence: float
-    adjusted_lift: float
-    focus_lift: float
-    improvement: float | None
-
-    @property
-    def claim(self) -> str:
-        return f"{together(self.antecedent)} → {together(self.consequent)}"
-
-    @property
-    def evidence(self) -> str:
-        share = f"{self.count:,} of {counted(self.antecedent_count, 'basket')}"
-        odds = f"{self.focus_lift:.1f} times the usual rate of {self.focus}"
-        within = f" within {together(self.among)}" if self.among else ""
-        return f"{share} ({self.confidence:.0%}), {odds}{within}"
+_CONSTRAINTS = ("where", *NAME_LISTS, "levels", "max_length", "max_consequent", "adjust_for")
 
 
-def worded_rules(session: Session, run_id: int, ids: Sequence[int]) -> list[WordedRule]:
-    items = run_items(session, run_id)
+class Statement(NamedTuple):
+    """One entry of a list of results. All of its figures belong to the same pattern."""
 
-    def labels(nos: Iterable[int]) -> list[str]:
-        return [items[no].label for no in sorted(nos)]
+    claim: str
+    evidence: str
+    stake: str = ""
+    """The customers and the money behind it, where they were loaded."""
 
-    def shared(antecedent: list[int], focus: int) -> set[int]:
-        closure = set(antecedent).union(*(items[no].ancestor_nos for no in antecedent))
-        both = closure.intersection(items[focus].ancestor_nos)
-        return both.difference(*(items[no].ancestor_nos for no in both))
 
-    rows = session.rows("present/findings.numbered", rules=rules_in_order(session, run_id, ids))
-    rules = {
-        rule_id: WordedRule(
-            rule_id,
-            labels(left),
-            labels(right),
-            items[focus].label,
-            labels(shared(left, focus)),
-            *measures,
-        )
-        for rule_id, left, right, focus, *measures in rows
-    }
-    return [rules[rule_id] for rule_id in ids]
+def finding(found: Finding, adjust_for: Sequence[str] | None = None) -> Statement:
+    r"""A finding in words.
+
+    >>> stated = finding(Finding(["Cereal"], "Milk", 45, 60, 8.1, None, None))
+    >>> print(stated.evidence.replace("; ", "\n"))
+    45 of 60 baskets with Cereal also have Milk (75%)
+    baskets of like size would give 8.1, so 5.6 times as many
+    """
+    left, right = together(found.antecedent), found.consequent
+    share = share_of(found.baskets, found.antecedent_count, left, right)
+    return Statement(
+        f"{left} → {right}",
+        f"{share}; {against_expected(found.baskets, found.expected_count, adjust_for)}",
+        stake(right, found.customers, found.excess_value),
+    )
+
+
+def share_of(count: int, antecedent_count: int, antecedent: str, consequent: str) -> str:
+    """A rule's confidence, with the two counts that it comes from."""
+    return (
+        f"{count:,} of {counted(antecedent_count, 'basket')} with {antecedent} "
+        f"also have {consequent} ({count / antecedent_count:.0%})"
+    )
+
+
+def against_expected(count: int, expected: float, adjust_for: Sequence[str] | None) -> str:
+    """The expected count and the stratified lift."""
+    alike = "like size" + "".join(f" and the same {column}" for column in adjust_for or ())
+    return (
+        f"baskets of {alike} would give {figure(expected, finer_below=5)}, "
+        f"so {figure(count / expected)} times as many"
+    )
+
+
+def stake(item: str, customers: int | None, excess_value: float | None) -> str:
+    """Whichever of the customers and the excess value is known."""
+    parts = [] if customers is None else [counted(customers, "customer")]
+    if excess_value is not None:
+        direction = "less" if excess_value < 0 else "more"
+        parts.append(f"{abs(excess_value):,.2f} {direction} spent on {item} than expected")
+    return "; ".join(parts)
+
+
+def figure(number: float, finer_below: float = 2) -> str:
+    """A number with enough digits for a reader to divide by it.
+
+    >>> [figure(each) for each in (1234.5, 8.14, 1.234, 0.01234)]
+    ['1,234', '8.1', '1.23', '0.0123']
+    """
+    if number < finer_below:
+        return f"{number:.3g}"
+    return f"{number:,.0f}" if number >= 100 else f"{number:.1f}"
+
+
+def heading(title: str, shown: int, total: int) -> str:
+    """The title of a list, which says so if the list is cut short."""
+    return f"{title} (the first {shown:,} of {total:,})" if shown < total else title
+
+
+def numbered(statements: Sequence[Statement]) -> list[str]:
+    """The lines of a numbered list."""
+    lines = []
+    for place, (claim, *details) in enumerate(statements, 1):
+        lines += [f"{place:>3}. {claim}", *(f"     {line}" for line in details if line)]
+    return lines
 
 
 def together(labels: Sequence[str]) -> str:
@@ -93,14 +111,3 @@ def answer(info: Mapping[str, Any]) -> str:
     if info["min_confidence"] is None:
         return found
     return f"{found} and {counted(info['rule_count'], info['rules'] + ' rule')}"
-
-
-def advice(info: Mapping[str, Any]) -> str:
-    """Why a run has no top rules, and what to try."""
-    if not info["itemset_count"]:
-        return "Nothing is frequent. Try a lower support."
-    if info["min_confidence"] is None:
-        return "For rules, give a minimum confidence."
-    if not info["rule_count"]:
-        return "No rule is strong enough. Try a lower confidence or support."
-    return "No rule says more than the taxonomy or a simpler rule does."

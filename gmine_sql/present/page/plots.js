@@ -29,7 +29,7 @@ function plot(id, traces, layout) {
 }
 
 // Three columns: antecedents' g-items, the rules, and consequents' g-items, each near its rules.
-function drawGraph(rules) {
+function drawGraph({ top: rules, summary }) {
   const height = (i, count) => (i + 0.5) / count;
   const column = (side) => {
     const middle = (name) => {
@@ -56,7 +56,7 @@ function drawGraph(rules) {
   const numbers = {
     x: rules.map(() => 0), y: rules.map((_, i) => height(i, rules.length)), mode: "markers+text",
     text: rules.map((_, i) => String(i + 1)), textfont: { color: "white" },
-    hovertext: rules.map(describe), hoverinfo: "text", marker: { size: 24, color: ACCENT },
+    hovertext: summary.findings.map(([claim]) => plain(claim)), hoverinfo: "text", marker: { size: 24, color: ACCENT },
   };
   const longest = (heights) => Math.min(24, Math.max(...[...heights.keys()].map((name) => name.length)));
   const axis = (range) => ({ range, visible: false, fixedrange: true });
@@ -85,7 +85,7 @@ function drawScatter({ rules, density, run }) {
   };
   const axis = (text) => ({ title: { text }, tickformat: "~%", gridcolor: GRID, zeroline: false });
   byId("scatter-note").textContent =
-    (partial ? `The best ${whole(rules.length)} rules in colour, and the range of all ${whole(run.rule_count)} in grey.`
+    (partial ? `The table's ${whole(rules.length)} rules in colour, and the range of all ${whole(run.rule_count)} in grey.`
       : "Each point is a rule.") + " Drag to zoom, and double-click to go back.";
   plot("scatter", partial ? [rest, points] : [points], {
     xaxis: { ...axis("Support"), type: "log", dtick: wide ? "D2" : undefined },
@@ -127,7 +127,7 @@ function drawTaxonomy({ items, run }) {
 }
 
 function drawPlots(data) {
-  if (data.top) drawGraph(data.rules.slice(0, data.top));
+  if (data.top.length) drawGraph(data);
   if (data.rules.length) drawScatter(data);
   if (data.items.length) drawTaxonomy(data);
 }

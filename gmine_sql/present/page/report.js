@@ -3,7 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const PAGE = 50;
 const COLUMNS = [
-  { key: "place", title: "#", format: whole, hint: "The best findings first, then the rest by score" },
+  { key: "place", title: "#", format: whole, hint: "Findings first, then the most frequent" },
   { key: "antecedent", title: "Baskets with", hint: "The antecedent" },
   { key: "consequent", title: "also have", hint: "The consequent" },
   { key: "count", title: "Baskets", format: whole, hint: "Baskets with both sides" },
@@ -29,10 +29,10 @@ function showSummary({ run, summary, rules, items, top }) {
   }
   byId("findings-title").textContent = summary.heading;
   if (summary.advice) byId("findings-note").textContent = summary.advice;
-  for (const [claim, evidence] of summary.findings) {
-    byId("findings").append(element("li", element("strong", claim), element("p", evidence)));
+  for (const [claim, ...details] of summary.findings) {
+    byId("findings").append(element("li", element("strong", claim), ...details.filter(Boolean).map((line) => element("p", line))));
   }
-  for (const [need, size] of Object.entries({ top, rules: rules.length, items: items.length })) {
+  for (const [need, size] of Object.entries({ top: top.length, rules: rules.length, items: items.length })) {
     for (const section of document.querySelectorAll(`.needs-${need}`)) section.hidden = !size;
   }
 }
@@ -69,7 +69,7 @@ function showRules() {
   const [held, all] = [data.rules.length, data.run.rule_count];
   byId("shown").textContent =
     `Showing ${whole(rows.length)} of ${whole(found.length)} ${words.length ? "matching " : ""}rules.` +
-    (held < all ? ` This page holds the best ${whole(held)} of the run's ${whole(all)}.` : "");
+    (held < all ? ` This page holds ${whole(held)} of the run's ${whole(all)}: findings first, then the most frequent.` : "");
   byId("more").hidden = rows.length === found.length;
 }
 
