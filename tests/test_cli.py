@@ -148,6 +148,7 @@ def test_both_files_and_the_run_are_replaced_together_or_not_at_all(gmine):
         (["mine", *DB, *THRESHOLDS, "--only-levels", "x"], 2, "--only-levels: there is no level"),
         (["mine", *DB, *THRESHOLDS, "--exclude", "min_count"], 2, "category 'min_count'"),
         (["mine", *DB, *THRESHOLDS, "--where", "x"], 2, "--where 'x'"),
+        (["mine", *DB, *THRESHOLDS, "--adjust-for", "till"], 2, "--adjust-for"),
         (["load", SALES], 2, "--db"),
         (["mine", "min_count.csv", *THRESHOLDS], 3, "no file min_count.csv"),
         (["mine", SALES, "--basket", "till", *THRESHOLDS], 3, "--basket: "),

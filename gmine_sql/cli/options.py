@@ -39,6 +39,8 @@ BASKETS = Group(
 STORING = Group(
     "storing baskets",
     Flag("--keep", "basket columns to store for --where", **_COLUMNS),
+    Flag("--value", "the amount on each row, such as its sales value", **_COLUMN),
+    Flag("--customer", "who made the basket", **_COLUMN),
     Flag("--load-name", "names an appended source that has no basket keys", metavar="NAME"),
 )
 LOADING = Group(
