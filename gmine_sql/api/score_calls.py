@@ -4,6 +4,9 @@ from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
 from gmine_sql.errors import OptionError
+from gmine_sql.options import name_list
+from gmine_sql.store import catalog
+from gmine_sql.store.session import Session
 
 
 class ScoreCalls(Connected):
@@ -40,6 +43,71 @@ class ScoreCalls(Connected):
             _check_sql("by", by, "a kept column or one SQL expression")
         with self._operation(write=False) as session, self._engine(where) as engine:
             return score(session, engine, self._plan, rules, by)
+
+    def compare(self, a: str, b: str, level: str | int | None = None) -> DuckDBPyRelation:
+        """The pairs whose association differs between two segments, with the most at stake first.
+
+        A product's season, larger baskets or one customer's habit is no difference. Each effect is
+        shown once, at the level that carries it. Nothing is stored.
+
+        Args:
+            a: An SQL condition on the kept columns, as for `where`.
+            b: Another, which no basket of `a` meets.
+            level: The name or number of the level to take pairs from, or "item" for the sold items.
+                By default pairs are from all levels.
+
+        Returns:
+            `item`, `other`, `count_a`, `count_b`, `stratified_lift_a`, `stratified_lift_b` and
+            `q_value`, which is corrected for all pairs. There is no row if nothing differs.
+
+        Raises:
+            OptionError: A condition cannot be evaluated, no basket meets it, some basket meets
+                both, or the level is unknown.
+
+        >>> import gmine_sql
+        >>> db = gmine_sql.connect()
+        >>> sales = db.sql('''
+        ...     SELECT i, i < 400 AS is_early, unnest([
+        ...         ['tea', 'coffee'][i % 2 + 1],
+        ...         ['jam', 'honey'][if(i < 400, i, i // 2) % 2 + 1]
+        ...     ]) AS item
+        ...     FROM range(800) AS baskets(i)''')
+        >>> _ = db.load_transactions(sales, basket="i", item="item", keep=["is_early"])
+        >>> changes = db.compare("is_early", "NOT is_early").filter("item = 'jam'")
+        >>> changes.select("other, stratified_lift_a, stratified_lift_b").fetchall()
+        [('tea', 2.0, 1.0)]
+        """
+        from gmine_sql.findings.comparison import compare
+
+        _check_sql("a", a, "an SQL condition")
+        _check_sql("b", b, "an SQL condition")
+        with self._operation(write=False) as session:
+            level_ids = _ids_on(session, level)
+            apart = self._baskets_that_meet("a", a) + self._baskets_that_meet("b", b)
+            with self._engine(f"(\n{a}\n) OR (\n{b}\n)") as engine:
+                if shared := apart - engine.baskets:
+                    raise OptionError(
+                        f"a and b must not overlap, but {abs(shared):,} of the baskets meet both. "
+                        f"To compare a part with the rest, leave it out: ({b}) AND NOT ({a})."
+                    )
+                return compare(session, engine, self._plan, a, level_ids)
+
+    def _baskets_that_meet(self, option: str, condition: str) -> int:
+        try:
+            with self._engine(condition) as engine:
+                return engine.baskets
+        except OptionError as error:
+            raise OptionError(f"Segment {option}: {error}") from error
+
+
+def _ids_on(session: Session, level: str | int | None) -> list[int] | None:
+    if level is None:
+        return None
+    if len(names := name_list("level", level)) != 1:
+        raise OptionError(f"level takes one name; got {level!r}.")
+    if names == ["item"]:
+        return list(catalog.sold_ids(session).tolist())
+    return catalog.on_levels(session, names)
 
 
 def _check_sql(option: str, value: object, allowed: str) -> None:
