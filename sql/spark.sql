@@ -66,11 +66,27 @@ SELECT
     shiftleft(bucket, 32) + row_number() OVER (PARTITION BY bucket ORDER BY chosen DESC, {keys}) - 1 AS basket_no,
     item_ids,
     chosen,
-    checksum
+    checksum{kept}
 FROM (SELECT /*+ REPARTITION({partitions}, bucket) */ *, pmod(xxhash64({keys}), {buckets}) AS bucket FROM {grouped})
 
 -- name: chosen
 SELECT basket_no, item_ids FROM {numbered} WHERE chosen
+
+-- name: chosen_with_kept
+SELECT * FROM {numbered} WHERE chosen
+
+-- name: key_numbers
+-- A window over all rows runs in one task, so it ranks only the distinct keys.
+WITH numbers AS (
+    SELECT {keys}, if({all_null}, 0, dense_rank() OVER (ORDER BY {order})) AS key_no
+    FROM (SELECT DISTINCT {keys} FROM {evaluated})
+)
+SELECT evaluated.basket_no, numbers.*
+FROM {evaluated} AS evaluated
+JOIN numbers ON {same_keys}
+
+-- name: key_range
+SELECT max(key_no) + 1 FROM {table}
 
 -- name: check
 SELECT

@@ -4,7 +4,7 @@ A basket falls into a bucket by the hash of its key, and its number is the bucke
 bits, plus its rank there. So a task that runs again gives every basket the same number.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from gmine_sql.count.engine import Columns
 from gmine_sql.errors import OptionError
+from gmine_sql.spark.kept import KeptColumns
 from gmine_sql.spark.load import Load, check_unchanged
-from gmine_sql.spark.workspace import Frame, Workspace, cause_of
+from gmine_sql.spark.workspace import Workspace
 from gmine_sql.store.arrow import batches
 
 BASKETS_PER_BUCKET = 1 << 14
@@ -40,11 +41,12 @@ class SparkEngine:
         self._partitions = cores * -(-load.baskets // (cores * BASKETS_PER_PARTITION))
         self.words_per_batch = self._partitions * WORDS_PER_TASK
 
-        source = load.source
+        source, self._kept = load.source, KeptColumns(load.source.kept_names)
         grouped = space.frame(source.grouped(space, source.rows(space), load.dictionary))
         numbered = space.query(
             "numbered",
-            grouped=space.view("grouped", _with_chosen(grouped, source.kept_names, where)),
+            grouped=space.view("grouped", self._kept.with_chosen(grouped, where)),
+            kept="".join(f", {alias}" for alias in self._kept.aliases),
             buckets=self._buckets,
             partitions=self._partitions,
             **source.parts,
@@ -76,6 +78,25 @@ class SparkEngine:
     def table(self, name: str) -> str:
         return self._space.name(name)
 
+    def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
+        self._kept.check(names, option)
+        return list(names)
+
+    def number_baskets(self, name: str, expressions: Sequence[str], option: str) -> int:
+        space, keys = self._space, [f"key_{no}" for no in range(len(expressions))]
+        chosen = space.query("chosen_with_kept", numbered=self._numbered)
+        evaluated = space.view(f"{name}_keys", self._kept.keys(chosen, expressions, option))
+        numbered = space.query(
+            "key_numbers",
+            evaluated=evaluated,
+            keys=", ".join(keys),
+            order=", ".join(f"{key} ASC NULLS LAST" for key in keys),
+            all_null=" AND ".join(f"{key} IS NULL" for key in keys),
+            same_keys=" AND ".join(f"evaluated.{key} <=> numbers.{key}" for key in keys),
+        )
+        table = space.view(name, numbered, cached=True)
+        return int(space.query("key_range", table=table).collect()[0][0])
+
     def send(self, name: str, columns: Columns) -> None:
         self._space.send(name, import_module("pyarrow").table(dict(columns)))
 
@@ -89,23 +110,3 @@ class SparkEngine:
 
     def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
         return batches(self._space.frame(query).toArrow())
-
-
-def _with_chosen(grouped: Frame, kept: list[str], where: str | None) -> Frame:
-    """Add the column `chosen`: whether a basket meets a condition on its kept columns."""
-    from pyspark.errors import AnalysisException
-
-    if where is None:
-        return grouped.selectExpr("*", "true AS chosen")
-    cells = ["struct(*)", *(f"a{i}" for i in range(len(kept)))]
-    attributes = grouped.selectExpr(*cells).toDF("_gmine", *kept)
-    try:
-        _ = attributes.where(where).schema  # Proves that it is one condition, and a valid one.
-    except AnalysisException as error:
-        columns = (
-            f"The kept columns are {kept}." if kept else "No column was kept: load with keep=."
-        )
-        raise OptionError(
-            f"where={where!r} cannot be evaluated by Spark. {columns} {cause_of(error)}"
-        ) from error
-    return attributes.selectExpr("_gmine.*", f"if((\n{where}\n), true, false) AS chosen")

@@ -6,8 +6,9 @@ from gmine_sql.spark.workspace import SparkSession, workspace
 
 
 def write_tables(spark: SparkSession, run: Run, prefix: str, replace: bool) -> list[str]:
-    """A run without rules gives an empty table of them, so that no older rules pass for its own."""
-    tables = {f"{prefix}_itemsets": run.itemsets, f"{prefix}_rules": run.rules}
+    """What a run lacks becomes an empty table, so that no older rules pass for its own."""
+    results = {"itemsets": run.itemsets, "rules": run.rules, "findings": run.findings}
+    tables = {f"{prefix}_{kind}": rows for kind, rows in results.items()}
     with workspace(spark) as space:
         if not replace and (taken := [name for name in tables if spark.catalog.tableExists(name)]):
             raise DatabaseError(f'Spark already has {taken[0]}. Pass if_exists="replace".')

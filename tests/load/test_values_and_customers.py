@@ -158,7 +158,7 @@ def test_findings_have_the_figures_of_plain_sql_and_keep_them(counting, where):
             PLAIN_FIGURES.format(where=where or "true")
             .replace("$right", repr(right))
             .replace("$both", repr([*left, right]))
-        ).fetchone()
+        ).fetchall()[0]
         assert (count, customers) == plain[:2]
         assert excess == pytest.approx(plain[2] * (1 - expected / count))
     db.load_transactions(db.sql("FROM sales WHERE basket < 9"), if_exists="replace")
