@@ -61,17 +61,19 @@ FROM {written}
 -- name: changed
 -- An item of a stored basket that comes again with another amount, beyond the rounding of a sum.
 WITH arriving AS (
-    SELECT {key_text} AS basket, item, fsum(amount) AS amount
-    FROM {rows} AS source JOIN {spellings} AS spellings USING (raw)
+    SELECT {key_text} AS basket, item_id, fsum(amount) AS amount
+    FROM {rows} AS source
+    JOIN {spellings} AS spellings USING (raw)
+    JOIN {g}.item_names USING (item)
     WHERE {keyed}
-    GROUP BY {keys}, item
+    GROUP BY {keys}, item_id
 ),
 stored AS (
     SELECT basket, unnest(item_ids) AS item_id, unnest(item_values) AS amount
     FROM {g}.basket_rows SEMI JOIN arriving USING (basket)
 )
 SELECT basket, item, stored.amount, arriving.amount
-FROM stored JOIN {g}.item_names USING (item_id) JOIN arriving USING (basket, item)
+FROM stored JOIN arriving USING (basket, item_id) JOIN {g}.item_names USING (item_id)
 WHERE abs(stored.amount - arriving.amount) > 1e-9 + 1e-12 * abs(stored.amount)
 ORDER BY basket ASC, item ASC
 LIMIT 1
