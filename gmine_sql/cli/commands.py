@@ -17,14 +17,18 @@ from gmine_sql.database import Database, connect
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.options import positive
 from gmine_sql.present.advice import advice
+from gmine_sql.present.answers import affinities_in_words, differences_in_words
 from gmine_sql.run import Run
+from gmine_sql.store.templates import identifier, template
 
 _RUN_COLUMNS = "run_id run_name baskets min_count min_confidence itemset_count rule_count where"
+_SCORE_COLUMNS = "baskets count antecedent_count confidence lift stratified_lift"
+_SIDES = ("antecedent", "consequent")
+_SHOWN = 10
 
 
 def mine(arguments: Namespace) -> None:
-    with keywords(arguments, o.TOP) as top:
-        positive("n", top.get("n", 1))  # A slip here must not come to light only after the run.
+    _top(arguments)  # A slip here must not come to light only after the run.
     with _open(arguments, write=True, create=bool(arguments.sales)) as db:
         with db.transaction():
             loads = _load(db, arguments)
@@ -48,16 +52,44 @@ def load(arguments: Namespace) -> None:
 
 
 def profile(arguments: Namespace) -> None:
-    loading = bool(arguments.sales or arguments.taxonomy)
-    with (
-        _open(arguments, write=loading, create=bool(arguments.sales)) as db,
-        db.transaction() if loading else nullcontext(),
-    ):
-        loads = _load(db, arguments)
-        with keywords(arguments, o.SEGMENT) as given:
-            found = db.profile(**given)
-    _note(loads)
+    with _loaded(arguments) as db, keywords(arguments, o.SEGMENT) as given:
+        found = db.profile(**given)
     _result(arguments, asdict(found), found)
+
+
+def affinities(arguments: Namespace) -> None:
+    n = _top(arguments)
+    with (
+        _loaded(arguments) as db,
+        keywords(arguments, o.AFFINITIES, o.SEGMENT, o.ADJUSTING) as given,
+    ):
+        rows = list(records(db.affinities(**given)))
+        labels = _labels(db, arguments)
+    adjust_for = given.get("adjust_for", ())
+    text = affinities_in_words(rows, given.get("name"), labels, adjust_for, n or _SHOWN)
+    _result(arguments, rows[:n], text)
+
+
+def score(arguments: Namespace) -> None:
+    with _loaded(arguments) as db, keywords(arguments, o.SCORE, o.SEGMENT) as given:
+        rows = list(records(db.score(_rules_to_score(db, arguments), **given)))
+        labels = _labels(db, arguments)
+    if arguments.json:
+        print_json(rows)
+        return
+    named = [
+        {**row, **{side: [labels.get(x, x) for x in row[side]] for side in _SIDES}} for row in rows
+    ]
+    print_table(named, [*_SIDES, *["segment"] * ("by" in given), *_SCORE_COLUMNS.split()])
+
+
+def compare(arguments: Namespace) -> None:
+    n = _top(arguments)
+    with _loaded(arguments) as db, keywords(arguments, o.COMPARE) as given:
+        rows = list(records(db.compare(**given)))
+        labels = _labels(db, arguments)
+    text = differences_in_words(rows, arguments.a, arguments.b, labels, n or _SHOWN)
+    _result(arguments, rows[:n], text)
 
 
 def count(arguments: Namespace) -> None:
@@ -137,6 +169,19 @@ def _open(arguments: Namespace, write: bool = False, create: bool = False) -> It
         yield db
 
 
+@contextmanager
+def _loaded(arguments: Namespace) -> Iterator[Database]:
+    """The database, with any files that were named. They are stored only if the block succeeds."""
+    loading = bool(arguments.sales or arguments.taxonomy)
+    with (
+        _open(arguments, write=loading, create=bool(arguments.sales)) as db,
+        db.transaction() if loading else nullcontext(),
+    ):
+        loads = _load(db, arguments)
+        yield db
+    _note(loads)
+
+
 def _load(db: Database, arguments: Namespace) -> dict[str, Any]:
     """Load the files that were named, and return a summary of each."""
     _needs(arguments, arguments.sales, "a sales file", o.BASKETS, o.STORING)
@@ -168,6 +213,31 @@ def _run(db: Database, arguments: Namespace) -> Run:
     key = arguments.run
     names = {name for (name,) in db.runs.select("run_name").fetchall()}
     return db.run(int(key) if key and key.isdecimal() and key not in names else key)
+
+
+def _top(arguments: Namespace) -> int | None:
+    with keywords(arguments, o.TOP) as top:
+        return positive("n", top["n"]) if top else None
+
+
+def _rules_to_score(db: Database, arguments: Namespace) -> object:
+    given = [flag.dest for flag in o.RULES_TO_SCORE.given(arguments)]
+    if not given:
+        run = _run(db, arguments)
+        if not run.findings.limit(1).fetchall():
+            raise DatabaseError(
+                f"Run {run.id} has no findings to score. "
+                "Give --antecedent and --consequent, or --rules."
+            )
+        return run.findings
+    if arguments.run or given not in (["rules"], list(_SIDES)):
+        raise OptionError("Give one of --run, --rules, and --antecedent with --consequent.")
+    return arguments.rules if "rules" in given else [(arguments.antecedent, arguments.consequent)]
+
+
+def _labels(db: Database, arguments: Namespace) -> dict[str, str]:
+    schema = identifier(getattr(arguments, "schema", "gmine"))
+    return dict(db.sql(template("present/patterns.labels").format(g=schema)).fetchall())
 
 
 def _summarise(run: Run, arguments: Namespace, loads: dict[str, Any]) -> None:

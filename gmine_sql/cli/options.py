@@ -107,6 +107,28 @@ NAMING = Group(
     ),
 )
 TOP = Group("findings", Flag("--top", "how many to show (default: 10)", "n", **_WHOLE))
+_LEVEL: dict[str, Any] = {"metavar": "LEVEL"}
+AFFINITIES = Group(
+    "what to ask",
+    Flag("--name", "an item or a category (default: all the pairs of a level)", metavar="NAME"),
+    Flag("--level", "a level's column name or number, or item for the sold items", **_LEVEL),
+)
+SCORE = Group("segments", Flag("--by", "a kept column, or SQL on kept columns", metavar="SQL"))
+RULES_TO_SCORE = Group(
+    "the rules (default: the findings of --run)",
+    Flag("--antecedent", "with --consequent, one rule", **_NAMES),
+    Flag("--consequent", "its other side", **_NAMES),
+    Flag("--rules", "a file with the columns antecedent and consequent", metavar="FILE"),
+)
+COMPARE = Group(
+    "what to compare",
+    Flag("--a", "one segment, as for --where", metavar="SQL", required=True),
+    Flag("--b", "the other segment", metavar="SQL", required=True),
+    Flag("--level", "a level's column name or number, or item for the sold items", **_LEVEL),
+)
+ANSWERS = Group(
+    "answers", Flag("--top", "how many to show (default: 10, or all as JSON)", "n", **_WHOLE)
+)
 EXPORT = Group(
     "export",
     Flag(

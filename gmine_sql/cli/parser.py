@@ -37,7 +37,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     mine = add("mine", "load, mine and print the findings", o.DATABASE, *MINE, o.TOP, *LOAD)
     load = add("load", "load baskets, a taxonomy or both", o.DATABASE, *LOAD)
     profile = add("profile", "show the data's shape and supports", o.DATABASE, o.SEGMENT, *LOAD)
-    for command in (mine, load, profile):
+    asking = (o.SEGMENT, o.ADJUSTING, o.ANSWERS)
+    purpose = "show what goes with an item or a category, and what takes its place"
+    affinities = add("affinities", purpose, o.DATABASE, o.AFFINITIES, *asking, *LOAD)
+    purpose = "count given rules, in all baskets or by segment"
+    score = add("score", purpose, o.DATABASE, o.RULES_TO_SCORE, o.SCORE, o.SEGMENT, *LOAD)
+    purpose = "show the associations that differ between two segments"
+    compare = add("compare", purpose, o.DATABASE, o.COMPARE, o.ANSWERS, *LOAD)
+    for command in (mine, load, profile, affinities, score, compare):
         command.usage = "%(prog)s [SALES ...] [--taxonomy FILE] [--db FILE] [options]"
         command.add_argument("sales", nargs="*", metavar="SALES", help="files of baskets")
         command.add_argument("--taxonomy", metavar="FILE", help="edges, or a column a level")
@@ -55,7 +62,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     recommend = add("recommend", "apply a run to new baskets", o.DATABASE, o.RECOMMEND, o.BASKETS)
     recommend.add_argument("baskets", nargs="+", metavar="BASKETS", help="files of new baskets")
     recommend.add_argument("--output", metavar="FILE", help="write a file, as export does")
-    for command in (show, export, report, recommend):
+    for command in (show, export, report, recommend, score):
         command.add_argument("--run", help="an id or a name (default: the latest)")
 
     drop = add("drop", "remove a stored run, or the taxonomy", o.DATABASE)

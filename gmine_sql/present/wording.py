@@ -15,8 +15,8 @@ class Statement(NamedTuple):
 
     claim: str
     evidence: str
-    stake: str = ""
-    """The customers and the money behind it, where they were loaded."""
+    more: str = ""
+    """A second line of evidence, such as the customers and the money behind it."""
 
 
 def finding(found: Finding, adjust_for: Sequence[str] | None = None) -> Statement:

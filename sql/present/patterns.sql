@@ -16,3 +16,7 @@ FROM {g}.itemset_rows
 WHERE run_id = $run AND itemset_id IS NOT NULL
 ORDER BY count DESC, item_nos
 LIMIT $n
+
+-- name: labels
+-- What to call each g-item. A label stands for its g-item only where no other g-item has it.
+SELECT item, if(count(*) OVER (PARTITION BY label) = 1, coalesce(label, item), item) FROM {g}.items
