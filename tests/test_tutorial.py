@@ -38,6 +38,12 @@ def test_python_examples_print_the_text_that_follows_them(page, capsys):
     assert printed is not None
 
 
+def test_the_readme_shows_what_its_first_command_prints(capsys):
+    (_, command), (_, shown), *_ = blocks("../README.md")
+    assert main(shlex.split(command.partition("bin/gmine ")[2])) == 0
+    assert timeless(capsys.readouterr().out).startswith(timeless(shown).removesuffix("  ..."))
+
+
 @pytest.mark.parametrize("page", ["tutorial.md", "cli.md"])
 def test_commands_succeed(page):
     script = "".join(body for language, body in blocks(page) if language == "sh")
