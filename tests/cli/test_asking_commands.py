@@ -59,7 +59,7 @@ def test_affinities_as_json_on_a_stored_database(gmine):
 
 
 def test_what_takes_an_items_place_is_listed_and_names_stay_text(gmine):
-    Path("lines.txt").write_text("tea,jam\nham\x1b,jam\n" * 60)
+    Path("lines.txt").write_text("tea,jam\ntea,jam\nham\x1b\nham\x1b\njam\n" * 30)
     text = gmine("affinities", "lines.txt", "--format", "baskets", "--name", "tea")
     assert "Less often with tea\n  1. ham\\x1b\n     both are in 0 baskets" in text
 
