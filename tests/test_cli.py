@@ -230,4 +230,4 @@ def test_every_command_and_option_is_documented():
     assert set(re.findall(r"`gmine (\w+)", page)) == set(commands)
     helps = "".join(each.format_help() for each in [parser, *commands.values()])
     flags = re.findall(r"(?m)^  (?:-h, )?(--[a-z-]+)", helps)
-    assert set(re.findall(r"--[a-z][a-z-]+", page)) == set(flags)
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == set(flags)

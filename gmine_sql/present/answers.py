@@ -38,7 +38,9 @@ def affinities_in_words(
 def differences_in_words(rows: Sequence[Row], a: str, b: str, labels: Labels, n: int) -> str:
     """The first n pairs whose association differs between the segments `a` and `b`."""
     if not rows:
-        return printable(f"No association differs between {a} and {b} by more than chance.")
+        return printable(
+            f"No association differs between {a} and {b} by more than chance would give."
+        )
     statements = [
         Statement(
             wording.together([labels[row["item"]], labels[row["other"]]]),

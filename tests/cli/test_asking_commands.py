@@ -13,7 +13,7 @@ from tests.helpers import FIXTURES
 SALES, TAXONOMY = (str(FIXTURES / "shop" / f"{name}.csv") for name in ("sales", "taxonomy"))
 RAW = [SALES, "--taxonomy", TAXONOMY, "--keep", "week", "store"]
 MONEY = ["--value", "amount", "--customer", "member"]
-HALVES = ["--a", "week <= 26", "--b", "week > 26", "--level", "1"]
+HALVES = ["--a", "week <= 26", "--b", "week > 26"]
 DB = ["--db", "shop.duckdb"]
 
 
@@ -77,14 +77,22 @@ def test_score_takes_one_rule_a_run_or_an_exported_file(gmine):
     assert gmine("score", *DB).splitlines()[1].split()[:4] == ["Milk", "Cereal", "500", "45"]
 
 
-def test_compare_finds_the_link_that_changes_with_the_season(gmine):
-    gmine("load", *RAW, *DB)
-    rows = gmine("compare", *DB, *HALVES, "--json")
-    assert rows
-    assert all("Soft drinks" in (row["item"], row["other"]) for row in rows)
-    assert f"week > 26: both are in {rows[0]['count_b']} basket" in gmine("compare", *DB, *HALVES)
-    alike = ["--a", "week % 2 = 0", "--b", "week % 2 = 1"]
-    assert gmine("compare", *DB, *alike).startswith("No association differs")
+def test_compare_shows_a_changed_link_and_not_a_season(gmine):
+    with Path("teas.csv").open("w", encoding="utf-8") as file:
+        print("basket,item,week", file=file)
+        for no in range(800):
+            week = 1 if no < 400 else 52  # Only in the first does the drink decide the spread.
+            spread = ["jam", "honey"][(no if week == 1 else no // 2) % 2]
+            for item in ["tea", "coffee"][no % 2], spread:
+                print(no, item, week, sep=",", file=file)
+    asked = ["compare", "teas.csv", "--keep", "week", *HALVES]
+    counts = {
+        frozenset([row["item"], row["other"]]): (row["count_a"], row["count_b"])
+        for row in gmine(*asked, "--json")
+    }
+    assert counts[frozenset(["tea", "jam"])] == (200, 100)
+    assert "week <= 26: both are in 200 baskets, 2.0 times what" in gmine(*asked)
+    assert gmine("compare", *RAW, *HALVES, "--level", "1").startswith("No association differs")
 
 
 @pytest.mark.parametrize(
