@@ -41,7 +41,8 @@ class AffinityCalls(Connected):
             where the effect is both credible and large enough to matter, and otherwise NULL.
 
         Raises:
-            OptionError: The name, the level or a column is unknown, or no basket meets `where`.
+            OptionError: The name, the level or a column is unknown, the g-item was never sold,
+                or no basket meets `where`.
             DatabaseError: No transactions are loaded.
 
         Example:
@@ -61,7 +62,8 @@ class AffinityCalls(Connected):
                 return affinities_of_level(session, engine, self._plan, ids, columns).materialize()
             (named_id,) = catalog.resolve(session, [named], "name").values()
             level_ids = None if chosen_level is None else _on_level(session, chosen_level)
-            return affinities_of_one(session, engine, named_id, level_ids, columns).materialize()
+            found = affinities_of_one(session, engine, self._plan, named_id, level_ids, columns)
+            return found.materialize()
 
 
 def _at_most_one(option: str, value: Names | None) -> str | None:

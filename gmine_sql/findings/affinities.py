@@ -120,10 +120,9 @@ def narrowed(survey: Survey, items: Items) -> Survey:
 
 
 def fetch_lifted(
-    engine: Engine, survey: Survey, query: str, baskets: str, columns: str, **parts: object
+    engine: Engine, members: Ragged, query: str, baskets: str, columns: str, **parts: object
 ) -> Columns:
-    """Run a query on the g-items of a narrowed survey that each of some `baskets` holds."""
-    members = survey.lifts
+    """Run a query on the g-items that some `baskets` hold. `members` has them by sold item."""
     engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
     lifted = counting_query(engine, "affinities.lifted", grouped=baskets, columns=columns)
     return engine.fetch(

@@ -48,7 +48,7 @@ def affinities_of_level(
 
     pairs, observed = _frequent_pairs(session, engine, survey, least_count)
     grouping = strata.grouping
-    rows = fetch_lifted(engine, survey, "affinities.singles", grouping.baskets, "group_code")
+    rows = fetch_lifted(engine, survey.lifts, "affinities.singles", grouping.baskets, "group_code")
     singles = counts_by_stratum(survey, grouping, rows)
     one, other = pairs.T.astype(np.int64, order="C")
     evidence = Evidence.of(singles, 0 * one, one, other, observed)
@@ -94,7 +94,7 @@ def _frequent_pairs(
     """The pairs that reach a count and have no sold item under both, and their counts."""
     baskets = Grouping(engine, []).baskets
     found = fetch_lifted(
-        engine, survey, "affinities.pairs", baskets, "group_code", least_count=least_count
+        engine, survey.lifts, "affinities.pairs", baskets, "group_code", least_count=least_count
     )
     pairs = np.stack([found["item"], found["other"]], axis=1).astype(np.int32)
     overlaps, size = overlaps_of(survey, catalog.sold_ids(session)), survey.taxonomy.size

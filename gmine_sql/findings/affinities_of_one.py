@@ -9,21 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.count.dialect import counting_query, rendered
 from gmine_sql.count.engine import Engine
-from gmine_sql.count.grouping import Grouping, by_columns
+from gmine_sql.count.plan import Plan
+from gmine_sql.errors import OptionError
 from gmine_sql.findings.affinities import (
     Affinities,
-    counts_by_stratum,
-    fetch_lifted,
     narrowed,
-    unknown_customers,
 )
+from gmine_sql.findings.against_named import AgainstNamed
 from gmine_sql.findings.evidence import Evidence, least_z
 from gmine_sql.findings.overlaps import overlaps_of
-from gmine_sql.findings.strata import Customers, Strata
-from gmine_sql.kernels.arrays import Floats, Items, Mask
-from gmine_sql.kernels.group_counts import GroupCounts
+from gmine_sql.findings.strata import Strata
+from gmine_sql.kernels.arrays import Items, Mask
 from gmine_sql.kernels.repeats import new_effects
 from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
@@ -34,6 +31,7 @@ from gmine_sql.store.session import Session
 def affinities_of_one(
     session: Session,
     engine: Engine,
+    plan: Plan,
     named_id: int,
     level_ids: Sequence[int] | None,
     adjust_for: Sequence[str],
@@ -42,23 +40,24 @@ def affinities_of_one(
     everything, sold = catalog.survey(session, 1), catalog.sold_ids(session)
     inside = catalog.lineage_of(session, np.array([named_id], np.int32))["item_id"]
     inside = np.intersect1d(inside, sold)
-    is_tested = everything.ids >= 0 if level_ids is None else np.isin(everything.ids, level_ids)
-    is_tested[everything.taxonomy.closures.of_each(everything.lifts.of_each(inside)[1])[1]] = False
-    survey = narrowed(everything, np.flatnonzero(is_tested).astype(np.int32))
+    if not len(inside):
+        raise OptionError("name: the taxonomy has this g-item, but no basket holds it.")
+    is_chosen = everything.ids >= 0 if level_ids is None else np.isin(everything.ids, level_ids)
+    is_chosen[everything.taxonomy.closures.of_each(everything.lifts.of_each(inside)[1])[1]] = False
+    is_chosen[everything.ids == named_id] = True
+    survey = narrowed(everything, np.flatnonzero(is_chosen).astype(np.int32))
+    (named,) = np.flatnonzero(survey.ids == named_id).tolist()
 
     strata = Strata(session, engine, adjust_for, outside=inside)
-    engine.send("gates", {"item_id": inside})
-    marked = counting_query(engine, "affinities.marked", grouped=strata.grouping.baskets)
-    items, evidence = _evidence(engine, survey, strata.grouping, marked)
-
-    customers = unknown_customers(len(items))
-    if strata.customer_column is not None:
-        customers = _customers(engine, survey, marked, strata.customer_column)
-    amounts = np.full(len(items), np.nan)
-    if dataset(session).value_column is not None:
-        amounts = _amounts(engine, survey, marked)[items]
-    named = np.full(len(items), named_id, np.int32)
-    found = Affinities(survey.ids[items], named, evidence, customers, amounts, 2 * len(items))
+    against = AgainstNamed(engine, plan.settled(session), strata, survey, named, inside)
+    items, evidence, customers = against.tested()
+    has_values = dataset(session).value_column is not None
+    amounts = against.amounts()[items] if has_values else np.full(len(items), np.nan)
+    named_ids = np.full(len(items), named_id, np.int32)
+    found = Affinities(survey.ids[items], named_ids, evidence, customers, amounts, 2 * len(items))
+    if strata.customer_column is not None and (is_less := found.direction < 0).any():
+        among_named = against.design_effect_among_named(items[is_less])
+        customers.design_effect[is_less] = np.maximum(customers.design_effect[is_less], among_named)
 
     direction, stake = found.direction, np.where(found.direction, evidence.stake, np.abs(found.z))
     order = np.lexsort((survey.name_order[items], -stake.astype(np.float32)))
@@ -69,42 +68,6 @@ def affinities_of_one(
     section = np.where(direction == 0, 4, 2 * is_repeat + (direction < 0))
     order = order[np.argsort(section[order], kind="stable")]
     return found.table(session, order).select("* EXCLUDE (other)")
-
-
-def _evidence(
-    engine: Engine, survey: Survey, grouping: Grouping, marked: str
-) -> tuple[Items, Evidence]:
-    """The g-items that some basket holds, and the evidence of each against the named one."""
-    query = counting_query(engine, "affinities.named_counts", marked=marked)
-    named = engine.fetch(rendered(query, engine.dialect))["baskets"]
-    columns = "group_code, holds_named"
-    found = fetch_lifted(engine, survey, "affinities.singles_and_both", marked, columns)
-    singles = counts_by_stratum(survey, grouping, found)
-    counts = GroupCounts.stacked([singles, GroupCounts.of_dense(named[None])])
-
-    items = np.flatnonzero(singles.totals())[1:]
-    observed = np.bincount(found["item"], found["with_named"]).astype(np.int64)[items]
-    named_row = np.full(len(items), survey.taxonomy.size)
-    return items.astype(np.int32), Evidence.of(counts, 0 * items, items, named_row, observed)
-
-
-def _customers(engine: Engine, survey: Survey, marked: str, column: str) -> Customers:
-    """For each g-item that some basket holds, in rising order."""
-    by_columns(engine, "customers", engine.kept_columns([column], "customer"), "customer")
-    tables = {"marked": marked, "customers": engine.table("customers")}
-    baskets = counting_query(engine, "affinities.residuals", **tables)
-    columns = "customer, residual, holds_named"
-    found = fetch_lifted(engine, survey, "affinities.customers", baskets, columns)
-    order = np.argsort(found["item"])
-    return Customers(found["customers"][order], found["design_effect"][order])
-
-
-def _amounts(engine: Engine, survey: Survey, marked: str) -> Floats:
-    """By g-item, what was spent on it in the baskets that hold the named one."""
-    query = counting_query(engine, "affinities.amounts", marked=marked)
-    found = engine.fetch(rendered(query, engine.dialect))
-    at, items = survey.lifts.of_each(found["item_id"])
-    return np.bincount(items, found["amount"][at], survey.taxonomy.size).astype(np.float64)
 
 
 def _repeats(survey: Survey, sold: Items, items: Items, evidence: Evidence, tests: float) -> Mask:
