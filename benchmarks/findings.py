@@ -19,7 +19,7 @@ SHUFFLED = [
     ("foodmart", 0.002, 0.1),
 ]
 SHUFFLES, PLANTINGS = 20, 5
-LIFTS = (1.3, 1.5, 2, 3)
+LIFTS = (1.5, 1.75, 2, 3)
 KINDS = [(2, "product"), (2, "category"), (3, "product"), (3, "category")]
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from gmine_sql.errors import GmineError, OptionError
 from gmine_sql.kernels.arrays import Floats, Ints, offsets, owners, spread
 from gmine_sql.options import positive
+from gmine_sql.store.files import quiet
 from gmine_sql.store.templates import literal, template
 
 CORRELATION = 0.5
@@ -171,8 +172,7 @@ def _write(files: Files, forest: _Forest, rows: Iterator[dict[str, Ints]]) -> No
         "parent": forest.parent,
         "height": forest.height,
     }
-    with duckdb.connect() as connection:
-        connection.execute("SET enable_progress_bar = false")
+    with quiet(duckdb.connect()) as connection:
         connection.register("nodes", nodes)
         connection.execute("CREATE TABLE bought (basket_id BIGINT, item INTEGER)")
         for columns in rows:
