@@ -1,8 +1,10 @@
 """Whether affinities are real: how often shuffled data gives one, and how long a call takes."""
 
 import re
+import time
+import timeit
 
-from common import arguments, load, publish, table, timed
+from common import arguments, load, publish, table
 from findings import SHUFFLES, with_taxonomy
 from shuffling import shuffled_table
 
@@ -49,10 +51,10 @@ def seconds(data):
         "Pairs of products": lambda: db.affinities(level="item"),
     }
     rows = [
-        [title, f"{len(call()):,}", f"{min(timed(call)[0] for _ in range(3)):.2f}"]
+        [title, f"{len(call()):,}", f"{timeit.timeit(call, timer=time.process_time, number=1):.2f}"]
         for title, call in calls.items()
     ]
-    return table(["Call", "Rows", "Seconds"], rows)
+    return table(["Call", "Rows", "Processor seconds"], rows)
 
 
 def main():

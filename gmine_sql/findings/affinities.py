@@ -133,7 +133,7 @@ def fetch_lifted(
 def counts_by_stratum(survey: Survey, grouping: Grouping, found: Columns) -> GroupCounts:
     """A query's counts as a row for each g-item. Row 0 has the sizes of the strata."""
     rows = np.append(np.zeros(len(grouping), np.int64), found["item"])
-    groups = np.append(np.arange(len(grouping)), grouping.groups_of(found["group_code"]))
+    groups: Ints = np.append(np.arange(len(grouping)), grouping.groups_of(found["group_code"]))
     order = np.argsort(rows * len(grouping) + groups)
     return GroupCounts(
         offsets(np.bincount(rows, minlength=survey.taxonomy.size)),

@@ -83,7 +83,7 @@ def _repeats(survey: Survey, sold: Items, items: Items, evidence: Evidence, test
     )
     counts, expected = evidence.observed, evidence.expected
     if counts[0] < expected[0]:  # Half the usual rate is as strong an effect as twice that rate.
-        counts, expected = np.ceil(expected).astype(np.int64), counts + 0.5
+        counts, expected = np.ceil(expected).astype(np.int64), np.asarray(counts + 0.5)
     rules = np.stack([numbers, named], axis=1).astype(np.int32)
     needed, is_strong = np.full(len(items), least_z(tests)), np.ones(len(items), np.bool_)
     return ~new_effects(rules, counts, expected, needed, is_strong, related, related)

@@ -55,7 +55,8 @@ class AgainstNamed:
         items = np.setdiff1d(np.flatnonzero(counts.totals()[row_of]), [0, self._named])
         named_row = np.full(len(items), row_of[self._named])
         evidence = Evidence.of(counts, 0 * items, row_of[items], named_row, observed[items])
-        return items.astype(np.int32), evidence, Customers(*(each[items] for each in customers))
+        customers = Customers._make(field[items] for field in customers)
+        return items.astype(np.int32), evidence, customers
 
     def design_effect_among_named(self, items: Items) -> Floats:
         """The design effect of some g-items, given in rising order, in the named one's baskets.
