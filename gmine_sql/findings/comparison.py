@@ -68,10 +68,10 @@ def compare(
             z = weaker(
                 z, Contrast(contrast.counts, contrast.expected * mix, contrast.variance * mix).z()
             )
-        column, rows = dataset(session).customer_column, np.abs(z) >= needed
-        if column is not None and rows.any():
+        column, passes = dataset(session).customer_column, np.abs(z) >= needed
+        if column is not None and passes.any():
             cells = _customer_cells(engine, column, keys)
-            z[rows] = weighed_by_customers(counting, cells, pairs[rows], z[rows])
+            z[passes] = weighed_by_customers(counting, cells, pairs[passes], z[passes])
 
     rows = _distinct_effects(pairs, contrast, z, needed, survey.taxonomy, overlaps)
     columns = {"place": np.arange(len(rows)), "q_value": q_values(np.abs(z[rows]), tests)}

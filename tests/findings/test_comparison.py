@@ -118,6 +118,21 @@ def test_one_household_is_no_difference(plan):
     assert changes(db) == [("p06", "p09")]
 
 
+def test_spark_baskets_give_the_same_answers(spark):
+    shop = Shop()
+    shop.link(6, 9, IN_A, 0.5)
+    local, db = shop.loaded(), gmine_sql.connect(spark=spark)
+    rows = [(int(no), str(NAMES[item]), bool(IN_A[no])) for no, item in np.argwhere(shop.holds)]
+    frame = spark.createDataFrame(rows, "no INT, item STRING, in_a BOOLEAN")
+    db.load_transactions(frame, basket="no", item="item", keep=["in_a"])
+    db.load_taxonomy(EDGES)
+    rules = [("p06", "c3")]
+    assert db.score(rules, where="in_a").fetchall() == local.score(rules, where="in_a").fetchall()
+    assert db.compare("in_a", "NOT in_a").fetchall() == local.compare("in_a", "NOT in_a").fetchall()
+    with pytest.raises(OptionError, match="no by= on Spark"):
+        db.score(rules, by="in_a")
+
+
 def test_a_few_baskets_show_no_difference():
     assert Shop().loaded().compare("who = 1", "who = 2").fetchall() == []
 

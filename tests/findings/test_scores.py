@@ -77,9 +77,10 @@ def test_rules_come_in_many_forms(db, tmp_path):
     run.rules.write_parquet(str(tmp_path / "rules.parquet"))
     frames = run.rules.df(), run.rules.pl(), run.rules.pl().lazy(), run.rules.pl().to_dicts()
     assert stored
-    for rules in run.rules, *frames, tmp_path / "rules.parquet":
+    for rules in run.rules, *frames, tmp_path / "rules.parquet", run.export(tmp_path / "rules.csv"):
         scored = db.score(rules).select("antecedent, consequent, count, antecedent_count")
-        assert scored.fetchall() == stored
+        assert sorted(scored.fetchall()) == sorted(stored)
+    assert len(db.score(run.findings)) == len(run.findings)
     single = pd.DataFrame({"antecedent": ["tea"], "consequent": ["jam"]})
     assert db.score(single).fetchall() == db.score([("tea", "jam")]).fetchall()
 
