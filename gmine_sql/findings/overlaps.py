@@ -1,7 +1,5 @@
 """Which g-items have a sold item under both. The taxonomy alone makes those occur together."""
 
-import numpy as np
-
 from gmine_sql.kernels.arrays import Items, Ragged, distinct_pairs
 from gmine_sql.store.catalog import Survey
 
@@ -11,13 +9,7 @@ def overlaps_of(survey: Survey, sold_ids: Items) -> Ragged:
 
     In a forest these are its ancestors and descendants. In a DAG, kefir makes dairy overlap drinks.
     """
-    closures, size = survey.taxonomy.closures, survey.taxonomy.size
     owner, nearest = survey.lifts.of_each(sold_ids)
     # Two g-items overlap if they are at or above two nearest g-items, maybe the same, of one item.
     at, other = survey.lifts.of_each(sold_ids[owner])
-    one, other = distinct_pairs(nearest[at], other)
-    for _ in range(2):
-        at, above = closures.of_each(one)
-        one, other = distinct_pairs(other[at], above)
-    every = np.arange(1, size)
-    return Ragged.from_pairs(np.append(one, every), np.append(other, every), size)
+    return survey.taxonomy.overlaps(*distinct_pairs(nearest[at], other))

@@ -190,3 +190,15 @@ def open_items(
                 found += is_open
         bounds[node + 1], first = found, stop[node] + shift
     return places[:found], opened[:found], bounds
+
+
+@kernel
+def reaching(floor: Ints, start: Ints, stop: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """The counts in each node's range that reach its floor, as (node, position)."""
+    nodes, places = np.empty(len(counts) + 1, np.int64), np.empty(len(counts) + 1, np.int64)
+    found = 0
+    for node in range(len(floor)):
+        for at in range(start[node], stop[node]):
+            nodes[found], places[found] = node, at
+            found += counts[at] >= floor[node]
+    return nodes[:found], places[:found]

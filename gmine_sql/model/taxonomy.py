@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, distinct_pairs
 from gmine_sql.kernels.sets import STEP, common, covered, without_ancestors
 
 
@@ -64,6 +64,22 @@ class Taxonomy:
         children, parents = np.array(pairs, np.int64).reshape(-1, 2).T
         return Taxonomy(ancestors, Ragged.from_pairs(children, parents, self.size))
 
+    def overlaps(self, ones: Items, others: Items) -> Ragged:
+        """For each g-item, itself and those with which it lies at or above one of some pairs.
+
+        The pairs must be given both ways round. Given each leaf with itself, this relates the
+        g-items that have a leaf in common.
+        """
+        for _ in range(2):
+            at, above = self.closures.of_each(ones)
+            ones, others = distinct_pairs(others[at], above)
+        every = np.arange(1, self.size)
+        return Ragged.from_pairs(np.append(ones, every), np.append(others, every), self.size)
+
+    @property
+    def is_flat(self) -> bool:
+        return not len(self.parents.values)
+
     def without_descendants(self, related: Ragged) -> Ragged:
         """A relation among g-items, less each one's own descendants."""
         keys, values = related.keys(), related.values
@@ -108,18 +124,3 @@ class Taxonomy:
         for item in np.unique(self.parents.keys())[::-1].tolist():
             depth[item] = depth[self.parents.of(item)].max() + 1
         return depth
-
-    @cached_property
-    def weight(self) -> Floats:
-        """What a member adds, at least, to the length of every superset of its g-itemset.
-
-        That is 1 in a tree. In a DAG a superset can be shorter: one descendant with p paths to the
-        roots can stand for p members.
-        """
-        paths = np.ones(self.size)
-        for item in np.unique(self.parents.keys())[::-1].tolist():
-            paths[item] = paths[self.parents.of(item)].sum()
-        np.maximum.at(paths, self.ancestors.values, paths[self.ancestors.keys()])
-        weight = 1 / paths
-        weight[0] = 0
-        return weight

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gmine_sql.count.counting import Counting
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
@@ -69,6 +69,11 @@ class Job:
     def searched(self) -> Taxonomy:
         """The taxonomy among the g-items that are allowed."""
         return self.taxonomy.among(self.constraints.allowed)
+
+    @cached_property
+    def overlaps(self) -> Ragged:
+        """For each g-item, those with which it has a searchable g-item at or under both."""
+        return self.taxonomy.overlaps(self.items, self.items)
 
     def head_of(self, named: Mask) -> Sets | None:
         """The g-itemset of the named g-items, as one row, or None if it is not frequent."""

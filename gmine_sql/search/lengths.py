@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Mask, Ragged, Sets, offsets
+from gmine_sql.kernels.reach import members_apart, related_to_any
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.model.sets import lengths
 from gmine_sql.search.job import Job
@@ -12,11 +13,20 @@ from gmine_sql.search.nodes import Nodes
 
 
 def within_reach(job: Job, nodes: Nodes) -> Nodes:
-    """The nodes whose head may have a superset no longer than `max_length`."""
-    if job.constraints.max_length == UNLIMITED:
+    """The nodes whose head may have a superset no longer than `max_length`.
+
+    Those that are full keep only the g-items that make them no longer.
+    """
+    limit = job.constraints.max_length
+    if limit == UNLIMITED or nodes.heads.shape[1] < limit:
         return nodes
-    least = job.taxonomy.weight[job.taxonomy.most_specific(nodes.heads)].sum(axis=1)
-    return nodes[least <= job.constraints.max_length + 1e-9]
+    apart = members_apart(job.taxonomy.most_specific(nodes.heads), job.overlaps)
+    sizes = lengths(apart)
+    is_full = sizes == limit
+    if is_full.any():
+        partners = Ragged(*related_to_any(apart[is_full], job.overlaps))
+        nodes = nodes.among(is_full, partners, job.taxonomy.size)
+    return nodes[sizes <= limit]
 
 
 class Limits:

@@ -5,18 +5,22 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Floats, Items, Sets
-from gmine_sql.kernels.improvement import TOO_MANY, Room, raise_to_best_simpler
+from gmine_sql.count.batch import pieces
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, offsets
+from gmine_sql.kernels.improvement import LACKING, USED, Memo, pass_on, raise_to_best_simpler
 from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.model.patterns import MeasuredRules, Rules
-from gmine_sql.model.sets import stacked, united
+from gmine_sql.model.sets import packed, stacked, united
 from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 
-RULES_AT_A_TIME = 1 << 14
+RULES_AT_A_TIME = 1 << 15
 LACKING_AT_A_TIME = 1 << 15
-MAX_SIMPLER = 1_000_000
-"""The simpler antecedents double with each g-item. Beyond this, `improvement` is left unknown."""
+BYTES_PER_WAITING_RULE = 128
+MAX_WAITING_RULES = 1 << 22
+SHARDS = 251
+MAX_MEMO_SLOTS = 1 << 21
+"""Room for a million simpler antecedents. A rule that needs more has no `improvement`."""
 
 
 def measured(job: Job, rules: Rules) -> MeasuredRules:
@@ -25,69 +29,105 @@ def measured(job: Job, rules: Rules) -> MeasuredRules:
 
 
 class Measurer:
-    """Gathers rules into large lots, so that the counts they lack take few batches."""
+    """Lets rules wait as long as memory allows, and then measures them consequent by consequent.
+
+    By then the search has made most of the counts that they need. And rules with one consequent
+    share their simpler antecedents, of which the shortest are best met first.
+    """
 
     def __init__(self, job: Job, add: Callable[[MeasuredRules], None]) -> None:
         self._job, self._add = job, add
         self._waiting: list[Rules] = []
-        self._size = 0
-        self._lots = Pipeline[MeasuredRules](job.counting.threads)
+        self.size = 0
+        """How many rules are waiting."""
+        affordable = job.counting.plan.bytes_for_known_counts // BYTES_PER_WAITING_RULE
+        self._most = min(max(affordable, RULES_AT_A_TIME), MAX_WAITING_RULES)
 
     def add(self, rules: Rules) -> None:
         self._waiting.append(rules)
-        self._size += len(rules.counts)
-        if self._size >= RULES_AT_A_TIME:
-            self._start_lot()
-            while self._lots.full:
-                self._add(self._lots.finish())
+        self.size += len(rules.counts)
+        if self.size >= self._most:
+            self.flush()
 
     def flush(self) -> None:
-        if self._size:
-            self._start_lot()
-        while self._lots:
-            self._add(self._lots.finish())
-
-    def _start_lot(self) -> None:
-        left, right, counts, totals = zip(*self._waiting)
+        if not self.size:
+            return
+        counting = self._job.counting
+        left, right, counts, totals = zip(*sorted(self._waiting, key=_width))
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
-        self._waiting, self._size = [], 0
-        self._lots.start(partial(self.measure, rules), self._job.counting.concurrent)
+        self._waiting, self.size = [], 0
+        del left, right, counts, totals
+        shard = (sum(rules.consequents.T) % SHARDS).astype(np.uint8)
+        order, sizes = np.argsort(shard, kind="stable"), np.bincount(shard)
+        bounds, lots = offsets(sizes), Pipeline[MeasuredRules](counting.threads)
+        for shards in pieces(sizes, RULES_AT_A_TIME):
+            rows = order[bounds[shards.start] : bounds[shards.stop]]
+            if len(rows):
+                aside = counting.concurrent and len(rows) < len(order)
+                lots.start(partial(self._measure_rows, rules, rows), aside)
+            while lots.full:
+                self._add(lots.finish())
+        while lots:
+            self._add(lots.finish())
+
+    def _measure_rows(self, rules: Rules, rows: Ints) -> MeasuredRules:
+        left, right, counts, totals = (field.take(rows, axis=0) for field in rules)
+        return self.measure(Rules(left, packed(right), counts, totals))
 
     def measure(self, rules: Rules) -> MeasuredRules:
-        shared = self._job.taxonomy.in_common(rules.consequents, rules.antecedents)
-        consequent_counts = self._job.counting.supports(rules.consequents)
-        shared_counts = self._job.counting.supports(shared)
+        taxonomy, counting = self._job.taxonomy, self._job.counting
         confidence = rules.counts / rules.antecedent_counts
+        if rules.consequents.shape[1] == 1:
+            consequent_counts = counting.item_counts[rules.consequents[:, 0]]
+        else:
+            consequent_counts = counting.supports(rules.consequents)
+        if taxonomy.is_flat:  # The two sides share nothing, and nothing is more general.
+            shared = np.zeros((len(confidence), 1), np.int32)
+            shared_counts = np.full(len(confidence), counting.item_counts[0])
+            best, predicted = np.zeros(len(confidence)), np.full(len(confidence), np.nan)
+        else:
+            shared = taxonomy.in_common(rules.consequents, rules.antecedents)
+            shared_counts = counting.supports(shared)
+            best, predicted = self._without_a_shared_member(rules), self._best_prediction(rules)
+        self._raise_to_best_simpler(best, rules, shared, confidence)
         return MeasuredRules(
             rules,
             consequent_counts,
             shared_counts,
-            confidence - self._best_simpler(rules, shared),
-            confidence / self._best_prediction(rules),
+            confidence - best,
+            confidence / predicted,
             *self._focus(rules, shared, confidence * shared_counts / consequent_counts),
         )
 
-    def _best_simpler(self, rules: Rules, shared: Sets) -> Floats:
-        """The best confidence of a simpler antecedent, the empty one included, or NaN."""
-        taxonomy, table = self._job.taxonomy, self._job.counting.table
-        best, first, resume = self._without_a_shared_member(rules), 0, 0
-        longest = int(taxonomy.closure_sizes[rules.antecedents].sum(axis=1).max())
-        room = Room.of(MAX_SIMPLER, LACKING_AT_A_TIME, min(longest, taxonomy.size))
+    def _raise_to_best_simpler(
+        self, best: Floats, rules: Rules, shared: Sets, confidence: Floats
+    ) -> None:
+        """Simpler antecedents include the empty one. Where there are too many, `best` is NaN."""
+        taxonomy, counting = self._job.taxonomy, self._job.counting
+        width = rules.antecedents.shape[1]
+        if not taxonomy.is_flat:
+            width = int(sum(taxonomy.closure_sizes[column] for column in rules.antecedents.T).max())
+        slots = min(1 << (8 * len(best) + 256).bit_length(), MAX_MEMO_SLOTS)
+        memo, first, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), 0, 0
         while first < len(best):
-            rest = rules.antecedents[first:], rules.consequents[first:], best[first:]
-            done, resume, filled = raise_to_best_simpler(
-                (table.slots[0], room), table.coding, taxonomy.parents, *rest, resume
+            left, right = rules.antecedents[first:], rules.consequents[first:]
+            tables, coding = (counting.table.slots[0], memo), counting.table.coding
+            done = raise_to_best_simpler(
+                tables, coding, taxonomy.parents, left, right, confidence[first:], best[first:]
             )
-            rows = room.lacking_rules[:filled] + first
-            free = taxonomy.most_specific(room.lacking[:filled])
-            both = [united(free, side.take(rows, axis=0)) for side in (shared, rules.consequents)]
-            under, over = np.split(self._job.counting.supports(stacked(both)), 2)
-            np.maximum.at(best, rows, over / under)
+            if lacking := memo.filled[LACKING]:
+                rows = memo.lacking[:lacking, 1]
+                free = packed(memo.lacking_members[:lacking])
+                both = [united(free, side.take(rows, axis=0)) for side in (shared[first:], right)]
+                under, over = np.split(counting.supports(stacked(both)), 2)
+                pass_on((memo,), over / under, best[first:])
+                counting.table.trim()
             first += done
-            if resume == TOO_MANY:
-                best[first], first, resume = np.nan, first + 1, 0
-            table.trim()
-        return best
+            if first < len(best) and 2 * memo.filled[USED] >= slots:
+                if slots == MAX_MEMO_SLOTS and first == memo_began:
+                    best[first], first = np.nan, first + 1
+                slots = min(4 * slots, MAX_MEMO_SLOTS)
+                memo, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), first
 
     def _without_a_shared_member(self, rules: Rules) -> Floats:
         """That never raises an antecedent's confidence, so it is tried only as a single step."""
@@ -116,7 +156,7 @@ class Measurer:
         several = np.flatnonzero(rules.consequents[:, 1:2])
         lift = adjusted_lift
         lift[several] = 0
-        for column in rules.consequents.T:
+        for column in rules.consequents.T if len(several) else ():
             rows = several[column[several] != 0]
             items = column[rows]
             together = counting.supports(united(rules.antecedents.take(rows, 0), items[:, None]))
@@ -140,3 +180,7 @@ class Measurer:
         """By swap of `_generalise`."""
         counts, parents = self._job.counting.item_counts, self._job.taxonomy.parents
         return counts[parents.keys()] / np.maximum(counts[parents.values], 1)
+
+
+def _width(rules: Rules) -> int:
+    return int(rules.antecedents.shape[1])

@@ -87,6 +87,12 @@ class Nodes:
             self, start=start, split=split, stop=stop, items=np.append(self.items, items)
         )
 
+    def among(self, rows: Ints | Mask, partners: Ragged, size: int) -> "Nodes":
+        """The same nodes, but the chosen ones with only those items that are their partners."""
+        marks = self.start[rows], self.split[rows], self.stop[rows]
+        items, kept = tree.among(*marks, self.items, partners, size)
+        return self.with_items(rows, items, *kept)
+
     def settle(self, counts: Ints, barred: Ragged) -> "Settled":
         """Take the answer to `batch`: keep the items that reach the floor, and sort the tails.
 

@@ -15,6 +15,7 @@ import numpy as np
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Sets, spread
 from gmine_sql.kernels.threads import in_order
+from gmine_sql.kernels.tree import reaching
 from gmine_sql.model.constraints import UNLIMITED, contain_all
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
@@ -38,7 +39,12 @@ def egr_class(job: Job, confidence: float, form: str, add: Callable[[Rules], Non
     required = job.head_of(constraints.antecedent | constraints.containing)
     if head is None or required is None:
         return
-    tree = RuleTree(job, confidence, form == "essential", in_order(add))
+    # Without a taxonomy, a rule can imply another only if it has several g-items to predict.
+    predicts_one = constraints.max_consequent == 1 or (
+        job.taxonomy.is_flat and constraints.max_length <= 2
+    )
+    essential = form == "essential" and not (predicts_one and job.taxonomy.is_flat)
+    tree = RuleTree(job, confidence, essential, predicts_one and not essential, in_order(add))
     root, counts = counted_root(job, head, tree.companions(required))
     first = tree.expand(root, counts, tree.antecedents(root), job.counting)
     walk(job, first, job.counting, tree.visit)
@@ -59,7 +65,16 @@ class Antecedents(NamedTuple):
 class RuleTree:
     """Its nodes' heads are the antecedents."""
 
-    def __init__(self, job: Job, confidence: float, essential: bool, add: Callable[[Rules], None]):
+    def __init__(
+        self,
+        job: Job,
+        confidence: float,
+        essential: bool,
+        one_step: bool,
+        add: Callable[[Rules], None],
+    ) -> None:
+        """With `one_step`, the rules are all the confident g-items of each antecedent."""
+        self._one_step = one_step
         self._job, self._confidence, self._essential, self._add = job, confidence, essential, add
         constraints = job.constraints
         self._drop = Swaps.for_all_parents(job.taxonomy, job.searched.parents)
@@ -116,17 +131,42 @@ class RuleTree:
         settled = nodes.settle(counts, job.taxonomy.padded_closures)
         nodes = settled.nodes
         live, valid = self._can_satisfy(nodes), job.constraints.allows(antecedents.sets)
-        self._find_consequents(settled, live & valid, antecedents, counter)
+        if self._one_step:
+            self._report_confident(settled, live & valid, antecedents)
+        else:
+            self._find_consequents(settled, live & valid, antecedents, counter)
 
         # MINCONF pruning: where even the rarest frequent superset makes a strong rule, or the pivot
         # leaves the count unchanged, the antecedent's own rules imply those of the larger ones.
+        if job.taxonomy.is_flat:  # A child must leave room for a consequent.
+            live &= nodes.lengths() + 2 <= job.constraints.max_length
         last = np.where(live, nodes.stop, nodes.split)
+        if not self._essential:
+            return [self._remembered(settled.children(last))]
         parent, pivot = spread(nodes.split, last)
         all_strong = job.min_count / nodes.support >= self._confidence
         needless = all_strong[parent] | (pivot >= settled.perfect[parent])
         needless &= valid[parent] & self._movable[nodes.items[pivot]]
         job.fired("minconf_pruning", needless)
-        return [settled.children(last)[~needless]]
+        return [self._remembered(settled.children(last))[~needless]]
+
+    def _remembered(self, nodes: Nodes) -> Nodes:
+        """Antecedents' counts are needed again, for their simpler steps and for the measures."""
+        self._job.counting.table.remember(nodes.heads, nodes.support)
+        return nodes
+
+    def _report_confident(self, settled: Settled, wanted: Mask, antecedents: Antecedents) -> None:
+        job, nodes = self._job, settled.nodes
+        floor = np.where(wanted, least_counts(self._confidence, nodes.support), nodes.support + 1)
+        rows, places = reaching(floor, nodes.start, nodes.stop, settled.counts)
+        left, right = antecedents.sets.take(rows, axis=0), nodes.items[places, None]
+        rules = Rules(left, right, settled.counts[places], nodes.support[rows])
+        constraints, keep = job.constraints, self._predictable[right[:, 0]]
+        if constraints.containing.any() or constraints.max_length <= left.shape[1]:
+            keep &= constraints.admits(
+                job.taxonomy, job.taxonomy.most_specific(united(left, right))
+            )
+        self._add(rules if keep.all() else Rules._make(field[keep] for field in rules))
 
     def _can_satisfy(self, nodes: Nodes) -> Mask:
         """Which subtrees still have within reach what `containing` and `consequent` ask for."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Ints
-from gmine_sql.kernels.tree import among, open_items
+from gmine_sql.kernels.tree import open_items
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
@@ -15,12 +15,9 @@ def screened(job: Job, nodes: Nodes, counter: TreeCounter) -> Nodes:
     long = nodes.batch.sizes.max(initial=0) >= job.counting.plan.sizes.least_screened_items
     if not (found := long and counter.screen(nodes.batch, nodes.floor)):
         return nodes
-    some = nodes[found.rows]
-    items, marks = among(
-        some.start, some.split, some.stop, some.items, found.partners, job.taxonomy.size
-    )
-    job.fired("technique_2", some.tail_size - (marks[2] - marks[1]))
-    return nodes.with_items(found.rows, items, *marks)
+    fewer = nodes.among(found.rows, found.partners, job.taxonomy.size)
+    job.fired("technique_2", nodes.tail_size - fewer.tail_size)
+    return fewer
 
 
 def count_top_down(nodes: Nodes, taxonomy: Taxonomy, counter: TreeCounter) -> Ints:
@@ -31,7 +28,7 @@ def count_top_down(nodes: Nodes, taxonomy: Taxonomy, counter: TreeCounter) -> In
     """
     sizes = nodes.batch.sizes
     pairs = sizes[nodes.heads[:, 1] == 0] if nodes.heads.shape[1] > 1 else sizes
-    if pairs.sum() < counter.capacity // 8 or not len(taxonomy.parents.values):
+    if pairs.sum() < counter.capacity // 8 or taxonomy.is_flat:
         return counter.count(nodes.batch)
     counts = np.zeros(sizes.sum(), np.int64)
     asked = nodes.floor, nodes.start, nodes.stop, nodes.items
