@@ -188,7 +188,7 @@ def test_a_load_that_was_rolled_back_is_not_mined(spark):
 def test_results_become_spark_tables(spark):
     db = small(spark)
     run = db.mine(min_count=2, min_confidence=1)
-    assert db.to_spark(run, "shop") == ["shop_itemsets", "shop_rules", "shop_findings"]
+    assert db.to_spark(run, "shop") == ["shop_itemsets", "shop_rules"]
     rules = spark.table("shop_rules").select("antecedent", "consequent", "count")
     assert list(map(tuple, rules.collect())) == [(["b"], ["a"], 2)]
     other = db.mine(min_count=3)

@@ -43,7 +43,7 @@ def test_findings_by_store_and_customer(spark, sales, counting, where, unusual):
         *(each.select(FIGURES).fetchall() for each in (run.findings, expected))
     ):
         assert found == pytest.approx(wanted, rel=1e-9, abs=0)
-    db.to_spark(run, counting)
+    db.to_spark(run, counting, findings=True)
     written = spark.table(f"{counting}_findings").select("rank", "antecedent", "consequent")
     assert sorted(map(tuple, written.collect())) == sides
 

@@ -76,4 +76,4 @@ def _at_most_one(option: str, value: Names | None) -> str | None:
 def _on_level(session: Session, level: str) -> list[int]:
     if level == SOLD_ITEMS:
         return list(catalog.sold_ids(session).tolist())
-    return catalog.on_levels(session, [level])
+    return catalog.on_levels(session, [level], "level")

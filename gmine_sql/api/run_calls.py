@@ -121,14 +121,17 @@ class RunCalls(Connected):
             session.on_failure(None)
             drop_run(session, run.id)
 
-    def to_spark(self, run: Run | int | str, prefix: str, *, if_exists: str = "fail") -> list[str]:
+    def to_spark(
+        self, run: Run | int | str, prefix: str, *, if_exists: str = "fail", findings: bool = False
+    ) -> list[str]:
         """Write a run as the Spark tables `<prefix>_itemsets` and `<prefix>_rules`, and name them.
 
-        `prefix` may start with a catalog and a schema. `if_exists` is "fail" or "replace".
+        `prefix` may start with a catalog and a schema. `if_exists` is "fail" or "replace". With
+        `findings`, it writes `<prefix>_findings` too.
         """
         from gmine_sql.spark.tables import write_tables
 
         one_of("if_exists", if_exists, IF_EXISTS[:2])
         spark, prefix = self._spark_baskets().spark, some_text("prefix", prefix)
         stored = run if isinstance(run, Run) else self.run(run)
-        return write_tables(spark, stored, prefix, replace=if_exists == "replace")
+        return write_tables(spark, stored, prefix, if_exists == "replace", findings)

@@ -107,7 +107,7 @@ def _ids_on(session: Session, level: str | int | None) -> list[int] | None:
         raise OptionError(f"level takes one name; got {level!r}.")
     if names == ["item"]:
         return list(catalog.sold_ids(session).tolist())
-    return catalog.on_levels(session, names)
+    return catalog.on_levels(session, names, "level")
 
 
 def _check_sql(option: str, value: object, allowed: str) -> None:

@@ -108,7 +108,8 @@ class MemoryGroupCounter:
         from gmine_sql.count.grouped_bitmaps import GroupedBitmaps  # Loads the compiler.
 
         for baskets, groups in self._slabs():
-            order = np.argsort(groups, kind="stable")
+            is_short = len(self._grouping) < 1 << 15  # NumPy sorts short numbers by radix.
+            order = np.argsort(groups.astype(np.int16) if is_short else groups, kind="stable")
             for first in range(0, len(order), self._fitting):
                 rows = order[first : first + self._fitting]
                 ordered = Ragged(*rows_in_order(*baskets, rows))
@@ -116,10 +117,9 @@ class MemoryGroupCounter:
 
     def _slabs(self) -> Iterator[tuple[Ragged, Items]]:
         engine, grouped = self._engine, self._grouping.baskets
-        narrow = np.int16 if len(self._grouping) < 1 << 15 else np.int32  # NumPy sorts by radix.
         for first, last in self._layout.slabs:
             query = counting_query(engine, "groups.slab", grouped=grouped, first=first, last=last)
             if batches := list(engine.stream(rendered(query, engine.dialect))):
                 codes, sizes, sold = map(np.concatenate, zip(*batches))
-                groups = self._grouping.groups_of(codes).astype(narrow)
+                groups = self._grouping.groups_of(codes)
                 yield Ragged(offsets(sizes), sold.astype(np.int32, copy=False)), groups

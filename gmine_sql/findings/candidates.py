@@ -158,7 +158,7 @@ class CandidateSearch:
         counting = self._job.counting
         if sets.shape[1] <= 2:
             others = sets[:, ::-1] * (sets.shape[1] - 1)
-            return counting.item_counts[others]
+            return np.asarray(counting.item_counts[others])
         return counting.swapped(np.ascontiguousarray(sets), self._removal).counts.reshape(
             sets.shape
         )

@@ -1,7 +1,7 @@
 """The measures of a rule that need counts of other g-itemsets. The rest are SQL, in the views."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -57,7 +57,7 @@ class Measurer:
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
         self._waiting, self.size = [], 0
         del left, right, counts, totals
-        shard = (sum(rules.consequents.T) % SHARDS).astype(np.uint8)
+        shard = (reduce(np.add, rules.consequents.T) % SHARDS).astype(np.uint8)
         order, sizes = np.argsort(shard, kind="stable"), np.bincount(shard)
         bounds, lots = offsets(sizes), Pipeline[MeasuredRules](counting.threads)
         for shards in pieces(sizes, RULES_AT_A_TIME):
@@ -71,8 +71,8 @@ class Measurer:
             self._add(lots.finish())
 
     def _measure_rows(self, rules: Rules, rows: Ints) -> MeasuredRules:
-        left, right, counts, totals = (field.take(rows, axis=0) for field in rules)
-        return self.measure(Rules(left, packed(right), counts, totals))
+        some = Rules._make(field.take(rows, axis=0) for field in rules)
+        return self.measure(some._replace(consequents=packed(some.consequents)))
 
     def measure(self, rules: Rules) -> MeasuredRules:
         taxonomy, counting = self._job.taxonomy, self._job.counting
@@ -106,7 +106,7 @@ class Measurer:
         taxonomy, counting = self._job.taxonomy, self._job.counting
         width = rules.antecedents.shape[1]
         if not taxonomy.is_flat:
-            width = int(sum(taxonomy.closure_sizes[column] for column in rules.antecedents.T).max())
+            width = int(reduce(np.add, taxonomy.closure_sizes[rules.antecedents.T]).max())
         slots = min(1 << (8 * len(best) + 256).bit_length(), MAX_MEMO_SLOTS)
         memo, first, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), 0, 0
         while first < len(best):

@@ -5,9 +5,13 @@ from gmine_sql.run import Run
 from gmine_sql.spark.workspace import SparkSession, workspace
 
 
-def write_tables(spark: SparkSession, run: Run, prefix: str, replace: bool) -> list[str]:
+def write_tables(
+    spark: SparkSession, run: Run, prefix: str, replace: bool, findings: bool
+) -> list[str]:
     """What a run lacks becomes an empty table, so that no older rules pass for its own."""
-    results = {"itemsets": run.itemsets, "rules": run.rules, "findings": run.findings}
+    results = {"itemsets": run.itemsets, "rules": run.rules}
+    if findings:
+        results["findings"] = run.findings
     tables = {f"{prefix}_{kind}": rows for kind, rows in results.items()}
     with workspace(spark) as space:
         if not replace and (taken := [name for name in tables if spark.catalog.tableExists(name)]):

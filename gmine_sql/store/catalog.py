@@ -97,12 +97,12 @@ def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, in
     return items
 
 
-def on_levels(session: Session, levels: Sequence[str]) -> list[int]:
+def on_levels(session: Session, levels: Sequence[str], option: str = "levels") -> list[int]:
     """The ids of the items on these levels, each given by its number or its column's name."""
     known = [level for (level,) in session.rows("catalog.levels") if level is not None]
     if unknown := [level for level in levels if level not in known]:
         raise OptionError(
-            f"levels: there is no level {unknown[0]!r}. There are {', '.join(known)}."
+            f"{option}: there is no level {unknown[0]!r}. There are {', '.join(known)}."
         )
     return [item_id for (item_id,) in session.rows("catalog.on_levels", {"levels": list(levels)})]
 
