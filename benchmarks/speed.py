@@ -34,9 +34,39 @@ LINES = [
     ("synthetic 1M", 0.01),
     ("synthetic 1M wide", 0.01),
 ]
+HELD_OUT_LINES = [
+    ("mushroom", 0.1),
+    ("mushroom", 0.01),
+    ("msweb", 0.005),
+    ("msweb", 0.0005),
+    ("foodmart", 0.005),
+    ("foodmart", 0.0005),
+    ("retail", 0.005),
+    ("retail", 0.0002),
+    ("chess", 0.6),
+    ("chess", 0.35),
+    ("fruithut", 0.01),
+    ("fruithut", 0.0003),
+    ("hpo", 0.15),
+    ("hpo", 0.06),
+    ("groceries", 0.005),
+    ("groceries", 0.0005),
+    ("completejourney", 0.05),
+    ("completejourney", 0.003),
+]
+"""Each real data set as a small job and as a larger one, at thresholds that `LINES` lacks."""
 FREQUENT_LINES = [("completejourney", 0.005), ("synthetic 1M", 0.01)]
 COUNTING_LINES = [("groceries", 0.01), ("completejourney", 0.02), ("synthetic 1M", 0.05)]
 MLXTEND_SECONDS = 20
+MAXIMAL_HEADER = [
+    "Data",
+    "Support",
+    "Maximal sets",
+    "gmine_sql, s",
+    "PyFIM, s",
+    "Its miner",
+    "Speed-up",
+]
 
 
 def ours(folder, support, **options):
@@ -103,33 +133,34 @@ def side_by_side(folder, support, target, repeats, **variants):
     return seconds, miner, len(theirs)
 
 
+def maximal_row(name, support, folder, repeats):
+    """A row under `MAXIMAL_HEADER`, its speed-up, and the number of maximal sets."""
+    seconds, miner, size = side_by_side(folder, support, "m", repeats, ours={})
+    speedup = seconds["peer"] / seconds["ours"]
+    times = f"{seconds['ours']:.3f}", f"{seconds['peer']:.3f}"
+    row = [name, support, f"{size:,}", *times, miner, f"**{speedup:.1f}x**"]
+    print(*row, flush=True)
+    return row, speedup, size
+
+
+def mean_row(mean):
+    return ["geometric mean", "", "", "", "", "", f"**{mean:.1f}x**"]
+
+
 def maximal(lines, options):
     rows, speedups = [], {}
     for name, support, folder in lines:
-        seconds, miner, size = side_by_side(folder, support, "m", options.repeats, ours={})
-        speedups[f"{name} at {support}"] = speedup = seconds["peer"] / seconds["ours"]
+        row, speedup, size = maximal_row(name, support, folder, options.repeats)
+        speedups[f"{name} at {support}"] = speedup
         min_count = ours(folder, support).info["min_count"]
         fpmax = attempt(partial(peers.fpmax, folder, min_count), MLXTEND_SECONDS)
         assert fpmax is None or fpmax[1] == size
-        mlxtend = f"{fpmax[0]:.1f}" if fpmax else f"over {MLXTEND_SECONDS}"
-        times = f"{seconds['ours']:.3f}", f"{seconds['peer']:.3f}"
-        rows.append([name, support, f"{size:,}", *times, miner, f"**{speedup:.1f}x**", mlxtend])
-        print(*rows[-1], flush=True)
+        rows.append([*row, f"{fpmax[0]:.1f}" if fpmax else f"over {MLXTEND_SECONDS}"])
     mean = statistics.geometric_mean(speedups.values())
-    rows.append(["geometric mean", "", "", "", "", "", f"**{mean:.1f}x**", ""])
+    rows.append([*mean_row(mean), ""])
     if options.write:
         plot(speedups, mean)
-    header = [
-        "Data",
-        "Support",
-        "Maximal sets",
-        "gmine_sql, s",
-        "PyFIM, s",
-        "Its miner",
-        "Speed-up",
-        "mlxtend, s",
-    ]
-    return f"{table(header, rows)}\n\nMeasured on {machine()}."
+    return f"{table([*MAXIMAL_HEADER, 'mlxtend, s'], rows)}\n\nMeasured on {machine()}."
 
 
 def plot(speedups, mean):
@@ -144,6 +175,13 @@ def plot(speedups, mean):
     axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
     axes.legend(loc="lower right", frameon=False)
     figure.savefig(ROOT / "docs" / "speed.png", dpi=110)
+
+
+def held_out(lines, options):
+    if not lines:
+        return "These lines need the real data sets."
+    rows, speedups, _ = zip(*(maximal_row(*line, options.repeats) for line in lines))
+    return table(MAXIMAL_HEADER, [*rows, mean_row(statistics.geometric_mean(speedups))])
 
 
 def rules(lines, options):
@@ -192,7 +230,13 @@ def counting(lines, options):
 def main():
     options = arguments(__doc__).parse_args()
     warm_up()
-    parts = {maximal: LINES, rules: LINES, frequent: FREQUENT_LINES, counting: COUNTING_LINES}
+    parts = {
+        maximal: LINES,
+        held_out: HELD_OUT_LINES,
+        rules: LINES,
+        frequent: FREQUENT_LINES,
+        counting: COUNTING_LINES,
+    }
     for part, lines in parts.items():
         if re.search(options.only, part.__name__):
             found = [
