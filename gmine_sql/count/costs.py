@@ -6,6 +6,8 @@ Tests set them to reach, with little data, the paths that large data takes.
 
 from dataclasses import dataclass
 
+from gmine_sql.kernels.arrays import Floats, Ints
+
 
 @dataclass(frozen=True)
 class Costs:
@@ -27,11 +29,27 @@ class Costs:
     per_tally: float = 8e-10
     """Adding one to the tally of a pair, in the pair screen."""
     listing_per_lifted_row: float = 8e-9
-    """Turning bitmaps into the lists that the pair screen walks."""
+    """What making lists of the baskets takes beyond making bitmaps of them."""
+    bitmaps_per_word: float = 3e-9
+    bitmaps_per_lifted_row: float = 3e-9
+    """Making bitmaps from lists."""
     subtree_over_root: float = 4
     """About how many times the time of its root's batch a whole subtree takes."""
     counted_share: float = 0.25
     """About how many of a node's g-items are counted at all, when parents are counted first."""
+
+    def of_tallies(self, counts: Ints, baskets: int, lifted_rows: int) -> Floats:
+        """Walking the baskets of g-items with these counts. Long baskets are met more often."""
+        return counts * ((2 * lifted_rows / max(baskets, 1) + 8) * self.per_tally)
+
+    def per_pair(self, baskets: int, has_taxonomy: bool) -> float:
+        """What a pair that is not screened takes on bitmaps."""
+        share = self.counted_share if has_taxonomy else 1
+        return baskets / 64 * self.memory_per_word * share + self.memory_per_count
+
+    def of_making_bitmaps(self, items: int, baskets: int, lifted_rows: int) -> float:
+        words = items * baskets / 64
+        return words * self.bitmaps_per_word + lifted_rows * self.bitmaps_per_lifted_row
 
 
 @dataclass(frozen=True)

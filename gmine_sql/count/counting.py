@@ -37,7 +37,11 @@ class Counting:
         self._memory: Recorded | None = None
         self._words = engine.baskets // 64 + 1
         self._lifted_rows = int(survey.bounds.sum())
-        self._fitting = plan.baskets_in_memory(survey.taxonomy.size)
+        self._likely_counts = _likely_counts(engine, survey)
+        self._in_bitmaps = plan.baskets_in_bitmaps(survey.taxonomy.size)
+        self._in_lists = plan.baskets_in_lists(self._likely_counts.sum() / max(engine.baskets, 1))
+        self._fitting = max(self._in_bitmaps, self._in_lists)
+        """How many baskets fit in memory at once."""
         self._sql_batches = 0
         self._sql_seconds = self._lifted_rows * plan.costs.sql_per_lifted_row
         """By the cost model, what the batches in SQL have taken, with laying out the blocks."""
@@ -90,7 +94,8 @@ class Counting:
         plan, resident = self.plan, self._memory is not None
         if not self._streams and not self._fits_after_leaving_sql:
             return SqlGroupCounter(*where, self._record)
-        taken = plan.bytes_for_bitmaps * self._engine.baskets // self._fitting if resident else 0
+        fitting = self._in_bitmaps if self._engine.baskets <= self._in_bitmaps else self._in_lists
+        taken = plan.bytes_for_bitmaps * self._engine.baskets // fitting if resident else 0
         budget = max(plan.bytes_for_bitmaps - taken, plan.bytes_for_slab)
         return MemoryGroupCounter(*where, budget, self.threads, self._record)
 
@@ -167,10 +172,28 @@ class Counting:
         return self._recorded(counter)
 
     def _in_memory(self, slabs: Iterable[Ragged], baskets: int) -> Counter:
-        from gmine_sql.count.memory import MemoryCounter  # Loads the compiler.
+        from gmine_sql.count.lists import ListCounter  # Loads the compiler.
+        from gmine_sql.count.memory import MemoryCounter
 
-        lifts, parents = self._survey.lifts, self._survey.taxonomy.parents
-        return MemoryCounter(slabs, baskets, lifts, parents, self.plan, self.threads)
+        lifts, taxonomy, plan = self._survey.lifts, self._survey.taxonomy, self.plan
+        if baskets > self._in_bitmaps or (baskets <= self._in_lists and self._is_sparse):
+            return ListCounter(slabs, lifts, taxonomy, plan, self.threads)
+        return MemoryCounter(slabs, baskets, lifts, taxonomy.parents, plan, self.threads)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        has_taxonomy = len(self._survey.taxonomy.parents.values) > 0
+        return self.plan.prefers_lists(self._likely_counts, self._engine.baskets, has_taxonomy)
 
     def _recorded(self, counter: Counter) -> Recorded:
         return Recorded(counter, self.plan.batch_size, self._record)
+
+
+def _likely_counts(engine: Engine, survey: Survey) -> Ints:
+    """The survey's bounds are of all baskets, so for a segment they are scaled down."""
+    counts = np.minimum(survey.bounds, engine.baskets)
+    parents = np.diff(survey.taxonomy.parents.starts)
+    if parents.max() > 1:  # The roots' bounds may count a sold item many times.
+        return counts
+    share = engine.baskets * engine.items_per_basket / max(survey.bounds[parents == 0].sum(), 1)
+    return np.minimum(counts, np.ceil(survey.bounds * share).astype(np.int64))

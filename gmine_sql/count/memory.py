@@ -5,8 +5,7 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
-from gmine_sql.count.batch import Batch, Screened
-from gmine_sql.count.pairs import screen_pairs
+from gmine_sql.count.batch import Batch, Counter
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.shelf import Shelf
 from gmine_sql.kernels import bitmaps as kernels
@@ -19,7 +18,7 @@ WORDS_PER_BATCH = 1 << 33
 COUNTS_PER_BATCH = 1 << 18
 
 
-class MemoryCounter:
+class MemoryCounter(Counter):
     """Holds one bitmap for each g-item, over at most `baskets` baskets."""
 
     def __init__(
@@ -37,11 +36,10 @@ class MemoryCounter:
         self._bitmaps = kernels.aligned(int(np.prod(shape))).reshape(shape)
         self._words, self._threads, self._costs = tiles * tile_words, threads, plan.costs
         self._spare = plan.bytes_for_bitmaps - self._bitmaps.nbytes
-        self._counted_share = plan.costs.counted_share if len(parents.values) else 1
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
         held = _fill(self._bitmaps, slabs, lifts, threads)
-        counts = threads.map(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
+        counts = threads.each(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
         self._singles: Ints = sum(counts, np.zeros(shape[1], np.int64))
         self._singles[0] = held
         self._shelf = self._new_shelf()
@@ -65,14 +63,6 @@ class MemoryCounter:
         )
         return counts
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
-        seconds = (
-            self._words * self._costs.memory_per_word * self._counted_share
-            + self._costs.memory_per_count
-        )
-        known, spare = (self._bitmaps, self._singles), self._spare // 3
-        return screen_pairs(*known, batch, floor, seconds, spare, self._costs, self._threads)
-
     def _new_shelf(self) -> Shelf:
         """Takes a third of what is spare, since the last one may still be in use."""
         return Shelf(len(self._singles), self._spare // 3, self._threads.count + 1)
@@ -91,6 +81,6 @@ def _fill(
         tiles = [bitmaps[cut // per_tile] for cut in cuts[:-1]]
         baskets = [Ragged(starts[a - first : b - first + 1], sold) for a, b in pairwise(cuts)]
         places = [cut % per_tile for cut in cuts[:-1]]
-        setting, first = threads.map(kernels.set_bits, tiles, baskets, repeat(lifts), places), last
+        setting, first = threads.each(kernels.set_bits, tiles, baskets, repeat(lifts), places), last
     list(setting)
     return first

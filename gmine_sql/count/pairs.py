@@ -1,59 +1,82 @@
-"""Screens the items of nodes in sparse data, where nearly all pairs of g-items are infrequent."""
+"""The pair screen: in sparse data nearly all pairs of g-items are infrequent, so a counter lists
+the frequent ones in bulk, and a run keeps them for all of its searches."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Screened
-from gmine_sql.count.costs import Costs
-from gmine_sql.kernels import tallies
-from gmine_sql.kernels.arrays import Ints, Items, Ragged, offsets
-from gmine_sql.kernels.bitmaps import Bitmaps
-from gmine_sql.kernels.threads import Threads
+from gmine_sql.kernels.arrays import Floats, Ints, Items, Ragged, offsets
+from gmine_sql.kernels.pairs import Pairs, look_up_pairs, partners_above
 
-BYTES_PER_LISTED_BIT = 8
-BYTES_PER_PARTNER = 64
+BYTES_PER_PARTNER = 32
 """With the driver's arrays for it."""
+UNKNOWN = np.iinfo(np.int64).max
 
 
-def screen_pairs(
-    bitmaps: Bitmaps,
-    singles: Ints,
-    batch: Batch,
-    floor: Ints,
-    seconds: float,
-    spare: int,
-    costs: Costs,
-    threads: Threads,
-) -> Screened | None:
-    """Tally what the baskets of each head's rarest g-item hold, if that is the cheaper way.
+class Partners(NamedTuple):
+    """The frequent pairs of some g-items, laid end to end."""
 
-    The other way takes `seconds` for each count of the batch.
-    """
-    baskets, bits = int(singles[0]), int(singles[1:].sum())
-    members = batch.rarest(singles)
-    work = singles[members] * (2 * bits / baskets + 4)  # Long baskets are met more often.
-    saved = batch.sizes * seconds - work * costs.per_tally
-    rows, spare = np.flatnonzero(saved > 0), spare - BYTES_PER_LISTED_BIT * (bits + baskets)
-    if saved[rows].sum() < costs.listing_per_lifted_row * bits or spare < 0 or baskets >= 1 << 31:
-        return None
+    sizes: Ints
+    """For each g-item, or -1 if there was no room for its pairs."""
+    partners: Items
+    counts: Items
 
-    holders = Ragged(offsets(np.append(0, singles[1:])), np.empty(bits, np.int32))
-    threads.share(
-        lambda items: tallies.list_holders(bitmaps, holders, items.start, items.stop),
-        holders.starts,
-        costs.listing_per_lifted_row,
-    )
-    held, sizes = Ragged(*tallies.turned(holders, baskets)), np.full(len(rows), -1)
 
-    def partners_of(some: slice) -> Items:
-        share = (some.stop - some.start) / len(rows)
-        partners = np.empty(
-            min(int(share * spare / BYTES_PER_PARTNER), bits + len(singles)), np.int32
+FindPartners = Callable[[Items, int, int], Partners | None]
+"""Takes g-items in rising order, a floor, and the number of pairs that there is room for."""
+
+
+class KnownPairs:
+    """Any number of threads may look pairs up while one screens."""
+
+    def __init__(self, items: int, budget: int) -> None:
+        nowhere, none = np.zeros(items, np.int64), np.zeros(0, np.int32)
+        self._pairs, self._most = Pairs(nowhere, nowhere, none, none), budget // BYTES_PER_PARTNER
+        self._floor = np.full(items, UNKNOWN)
+        """By g-item, the count from which all of its pairs are known."""
+
+    def __len__(self) -> int:
+        return len(self._pairs.partners)
+
+    def missing(self, members: Items, floor: Ints, saved: Floats) -> Floats:
+        """By g-item, what its pairs would save the nodes for which they are not known yet."""
+        return np.bincount(members, saved * (self._floor[members] > floor), len(self._floor))
+
+    def add(self, members: Items, floor: int, find: FindPartners) -> None:
+        """Have the pairs of these g-items counted, as far as there is room."""
+        room = self._most - len(self)
+        if not len(members) or room <= 0 or not (found := find(members, floor, room)):
+            return
+        old, is_found = self._pairs, found.sizes >= 0
+        members, bounds = members[is_found], len(self) + offsets(found.sizes[is_found])
+        start, stop = old.start.copy(), old.stop.copy()
+        start[members], stop[members] = bounds[:-1], bounds[1:]
+        self._pairs = Pairs(
+            start,
+            stop,
+            np.append(old.partners, found.partners),
+            np.append(old.counts, found.counts),
         )
-        chosen = rows[some]
-        tallies.frequent_partners(
-            holders, held, members[chosen], floor[chosen], partners, sizes[some]
-        )
-        return partners[: np.maximum(sizes[some], 0).sum()]
+        self._floor[members] = floor
 
-    found = threads.share(partners_of, offsets(work[rows].astype(np.int64)), costs.per_tally)
-    return Screened(rows[sizes >= 0], Ragged(offsets(sizes[sizes >= 0]), np.concatenate(found)))
+    def screen(self, batch: Batch, members: Items, floor: Ints) -> Screened | None:
+        """Only a partner of its member can reach a node's floor. `members` has one of each head."""
+        pairs = self._pairs
+        start, stop = pairs.start[members], pairs.stop[members]
+        is_single = batch.heads[:, 1:2].sum(axis=1) == 0
+        is_shorter = is_single | (stop - start < batch.sizes)
+        rows = np.flatnonzero((self._floor[members] <= floor) & is_shorter)
+        rows = rows[np.cumsum((stop - start)[rows]) <= self._most]
+        if not len(rows):
+            return None
+        found = partners_above(start[rows], stop[rows], pairs.partners, pairs.counts, floor[rows])
+        return Screened(rows, Ragged(*found))
+
+    def look_up(self, batch: Batch, nodes: Ints, members: Items, counts: Ints) -> Ints:
+        """Fill in the counts of those `nodes` that ask only for known pairs. Returns the others."""
+        if not len(self):
+            return nodes
+        asked = batch.heads, batch.start, batch.stop, batch.items, batch.answer
+        return nodes[look_up_pairs(self._pairs, *asked, nodes, members, counts)]

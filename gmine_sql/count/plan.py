@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from gmine_sql.count.costs import Costs, Sizes
 from gmine_sql.kernels import jit
+from gmine_sql.kernels.arrays import Ints
 from gmine_sql.options import size_in_bytes
 from gmine_sql.store.session import Session
 
@@ -19,6 +20,10 @@ MAX_THREADS = 1024
 """Each thread gets working memory of its own, so more would only cost."""
 BYTES_PER_ROW = 32
 """Of a slab, with the copies that are made on its way."""
+BYTES_PER_LISTED_ROW = 14
+"""Two lists take 8. The rest is for frequent pairs, and for baskets above the average length."""
+MAX_LISTED_ROWS = 1 << 29
+"""Tallies have 32 bits."""
 BYTES_PER_WAITING_COUNT = 4096
 """A count may become a node, and a batch's nodes may wait on every level of the tree."""
 
@@ -82,9 +87,23 @@ class Plan:
         most = sizes.most_rows_per_slab if is_local else sizes.most_rows_per_remote_slab
         return min(max(self.bytes_for_slab // BYTES_PER_ROW, sizes.least_rows_per_slab), most)
 
-    def baskets_in_memory(self, items: int) -> int:
+    def baskets_in_bitmaps(self, items: int) -> int:
         """How many baskets fit in memory at once, with a bitmap for each of so many g-items."""
         return int(self.bytes_for_bitmaps * BASKETS_PER_BYTE / items)
+
+    def baskets_in_lists(self, lifted_per_basket: float) -> int:
+        """The same as lists, for baskets that hold so many g-items on average."""
+        rows = min(self.bytes_for_bitmaps // BYTES_PER_LISTED_ROW, MAX_LISTED_ROWS)
+        return int(rows / (lifted_per_basket + 1))
+
+    def prefers_lists(self, counts: Ints, baskets: int, has_taxonomy: bool) -> bool:
+        """Whether g-items with about these counts are so sparse that tallies of pairs pay."""
+        if len(counts) < self.sizes.least_screened_items:
+            return False
+        costs, rows = self.costs, int(counts.sum())
+        on_bitmaps = len(counts) * costs.per_pair(baskets, has_taxonomy)
+        saved = on_bitmaps - costs.of_tallies(counts, baskets, rows)
+        return bool(saved[saved > 0].sum() > rows * costs.listing_per_lifted_row)
 
     def counts_per_batch(self, walkers: int) -> int:
         """The largest batch whose descendants fit, when so many threads each walk one."""

@@ -1,59 +1,145 @@
-"""Pairs from the baskets' side, for sparse data. Importing this module loads Numba."""
+"""Counting from the baskets' side, for sparse data. Importing this module loads Numba.
+
+A *tally* walks the baskets of one g-item, its member, and adds one for each g-item that they hold.
+That counts all of the member's pairs. No tally is ever cleared: each starts from a `base` that lies
+above all that the earlier ones left.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged
-from gmine_sql.kernels.bitmaps import Bitmaps
-from gmine_sql.kernels.intrinsics import LINE, popcount
-from gmine_sql.kernels.jit import compiled
+from gmine_sql.kernels.bitmaps import Asked, aligned, count_bits
+from gmine_sql.kernels.filtering import add_needed
+from gmine_sql.kernels.intrinsics import LINE
+from gmine_sql.kernels.jit import compiled, helper
+
+WORDS_PER_PACK = 1 << 16
+"""A member's baskets are packed so many at a time that their bitmaps stay in the cache."""
+
+
+class Lists(NamedTuple):
+    held: Ragged
+    """Each basket's g-items."""
+    holders: Ragged
+    """Each g-item's baskets."""
 
 
 @compiled
-def list_holders(bitmaps: Bitmaps, holders: Ragged, first: int, last: int) -> None:
-    """Fill in the baskets of a range of g-items."""
-    words = bitmaps.shape[2] - LINE
-    for item in range(first, last):
-        found = holders.starts[item]
-        for tile in range(len(bitmaps)):
-            for word in range(words):
-                bits, basket = bitmaps[tile, item, word], (tile * words + word) * 64
-                while bits:
-                    holders.values[found] = basket + popcount(~bits & (bits - 1))
-                    bits, found = bits & (bits - 1), found + 1
+def lifted(baskets: Ragged, lifts: Ragged, closures: Ragged) -> tuple[Ints, Items]:
+    """How many g-items each basket of sold items holds, and these g-items, end to end."""
+    most = 1
+    for sold in baskets.values[baskets.starts[0] : baskets.starts[-1]]:
+        for nearest in range(lifts.starts[sold], lifts.starts[sold + 1]):
+            item = lifts.values[nearest]
+            most += closures.starts[item + 1] - closures.starts[item]
+    sizes, items = np.empty(len(baskets.starts) - 1, np.int64), np.empty(most, np.int32)
+    last_holder, found = np.full(len(closures.starts), -1, np.int32), 0
+    for basket in range(len(sizes)):
+        before = found
+        for held in range(baskets.starts[basket], baskets.starts[basket + 1]):
+            sold = baskets.values[held]
+            for nearest in range(lifts.starts[sold], lifts.starts[sold + 1]):
+                item = lifts.values[nearest]
+                for at in range(closures.starts[item], closures.starts[item + 1]):
+                    items[found] = above = closures.values[at]
+                    found += last_holder[above] != basket
+                    last_holder[above] = basket
+        sizes[basket] = found - before
+    return sizes, items[:found].copy()
 
 
 @compiled
-def turned(holders: Ragged, baskets: int) -> tuple[Ints, Items]:
-    """The `Ragged` fields that list each basket's g-items."""
-    starts, values = np.zeros(baskets + 2, np.int64), np.empty(len(holders.values), np.int32)
-    for basket in holders.values:
-        starts[np.uint32(basket + 2)] += 1
-    for basket in range(1, len(starts)):
-        starts[basket] += starts[basket - 1]
-    for item in range(len(holders.starts) - 1):
-        for at in range(holders.starts[item], holders.starts[item + 1]):
-            after = np.uint32(holders.values[at] + 1)
-            values[np.uint64(starts[after])] = item
+def turned(lists: Ragged, size: int) -> tuple[Ints, Items]:
+    """The `Ragged` fields that list, for each value below `size`, its keys in rising order."""
+    starts, keys = np.zeros(size + 2, np.int64), np.empty(len(lists.values), np.int32)
+    for value in lists.values:
+        starts[np.uint32(value + 2)] += 1
+    for value in range(1, len(starts)):
+        starts[value] += starts[value - 1]
+    for key in range(len(lists.starts) - 1):
+        for at in range(lists.starts[key], lists.starts[key + 1]):
+            after = np.uint32(lists.values[at] + 1)
+            keys[np.uint64(starts[after])] = key
             starts[after] += 1
-    return starts[:-1], values
+    return starts[:-1], keys
+
+
+@helper
+def tally_of(lists: Lists, member: int, tally: Items, base: int, least: int, found: Items) -> int:
+    """Tally a member's pairs. `found` gets the g-items that reach `least`; returns how many."""
+    (held, holders), size, low, goal = lists, 0, np.int32(base), np.int32(base + least)
+    for basket in holders.values[holders.starts[member] : holders.starts[member + 1]]:
+        for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
+            item = np.uint32(held.values[at])
+            tally[item] = count = np.int32(max(tally[item], low) + 1)
+            if count == goal:
+                found[size], size = item, size + 1
+    return size
 
 
 @compiled
-def frequent_partners(
-    holders: Ragged, held: Ragged, members: Items, floor: Ints, partners: Items, sizes: Ints
+def frequent_pairs(
+    lists: Lists, members: Items, floor: int, partners: Items, counts: Items, sizes: Ints
 ) -> None:
     """List the g-items that share `floor` baskets with each member, end to end, while they fit."""
-    tally, found = np.empty(len(holders.starts), np.int32), 0
-    for row in range(len(members)):
-        if found + len(tally) > len(partners):
+    starts = lists.holders.starts
+    tally, reached = np.zeros(len(starts), np.int32), np.empty(len(starts), np.int32)
+    found = base = 0
+    for row, member in enumerate(members):
+        size = tally_of(lists, member, tally, base, floor, reached)
+        if found + size > len(partners):
             break
-        tally.fill(0)
-        before, least = found, floor[row]
-        for i in range(holders.starts[members[row]], holders.starts[members[row] + 1]):
-            basket = holders.values[i]
+        for item in reached[:size]:
+            partners[found], counts[found], found = item, tally[item] - base, found + 1
+        sizes[row], base = size, base + starts[member + 1] - starts[member]
+
+
+@compiled
+def count_listed(lists: Lists, asked: Asked, nodes: Ints, rarest: Items) -> None:
+    """Count these nodes, which come in runs of the same rarest g-item, on that g-item's baskets.
+
+    A head of one g-item takes a tally. For longer ones the baskets become a pack of short bitmaps.
+    """
+    heads, start, stop, items, answer, counts = asked
+    starts = lists.holders.starts
+    tally, longer = np.zeros(len(starts), np.int32), np.empty(len(nodes), np.int64)
+    row_of, used = np.full(len(starts), -1, np.int32), np.empty(len(starts), np.int32)
+    row_of[0] = last = base = top = 0
+    while last < len(nodes):
+        member, waiting, is_tallied = rarest[nodes[last]], 0, False
+        while last < len(nodes) and rarest[nodes[last]] == member:
+            node, last = nodes[last], last + 1
+            if heads.shape[1] > 1 and heads[node, 1] != 0:
+                longer[waiting], waiting = node, waiting + 1
+                continue
+            if not is_tallied:
+                base, top, is_tallied = top, top + starts[member + 1] - starts[member], True
+                tally_of(lists, member, tally, base, 0, used)
+            for at in range(start[node], stop[node]):
+                counts[answer[node] + at - start[node]] = max(tally[items[at]] - base, 0)
+        if waiting:
+            size = add_needed(asked, longer[:waiting], row_of, used, 0)
+            count_packed(lists, member, row_of, size, asked, longer[:waiting])
+            for item in used[:size]:
+                row_of[item] = -1
+
+
+@helper
+def count_packed(
+    lists: Lists, member: int, row_of: Items, rows: int, asked: Asked, nodes: Ints
+) -> None:
+    """The g-items that have no row, and so -1, all go to a last one that nobody reads."""
+    held, holders = lists
+    baskets = holders.values[holders.starts[member] : holders.starts[member + 1]]
+    step = max(WORDS_PER_PACK // (rows * LINE), 1) * LINE * 64
+    for first in range(0, len(baskets), step):
+        some = baskets[first : first + step]
+        stride = ((len(some) - 1) // (64 * LINE) + 2) * LINE
+        pack = aligned((rows + 1) * stride).reshape(1, rows + 1, stride)
+        for place, basket in enumerate(some):
+            word, bit = place >> 6, 1 << (place & 63)
             for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
-                item = np.uint32(held.values[at])
-                tally[item] += 1
-                if tally[item] == least:
-                    partners[found], found = item, found + 1
-        sizes[row] = found - before
+                pack[0, row_of[np.uint32(held.values[at])], word] |= bit
+        count_bits(pack, row_of, asked, nodes)

@@ -2,11 +2,11 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -51,6 +51,10 @@ class Threads(ThreadPoolExecutor):
         self.count = count
         self.in_pipelines = 0
         """Tasks that were started on these threads, and are not finished yet."""
+
+    def each(self, task: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
+        """Like `map`, but beside a pipeline's tasks the caller works alone."""
+        return map(task, *arguments) if self.in_pipelines else self.map(task, *arguments)
 
     def share(self, task: Callable[[slice], Result], bounds: Ints, seconds: float) -> list[Result]:
         """Cut rows into slices of equal work, and run the task on all.
