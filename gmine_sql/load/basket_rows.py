@@ -15,6 +15,8 @@ from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_nu
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import template
 
+_WITHIN_BIGINT = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -86,6 +88,8 @@ class BasketRows:
     value: str | None = None
     """The source's name for the further column `amount`, if `query` has it."""
     amounts_are_text: bool = False
+    integer_key: bool = False
+    """Whether there is one key column, and a BIGINT holds its values."""
 
     @property
     def parts(self) -> dict[str, str]:
@@ -190,6 +194,7 @@ def _from_columns(table: Table, layout: Layout) -> BasketRows:
         customer=layout.customer_in(table),
         value=None if value is None else table.names[value],
         amounts_are_text=value is not None and not is_number(table.types[value]),
+        integer_key=len(keys) <= 1 and all(table.types[key] in _WITHIN_BIGINT for key in keys),
     )
 
 

@@ -1,7 +1,7 @@
 """Brings both forms of a taxonomy, edges and level columns, to rows of (child, parent)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
@@ -15,6 +15,9 @@ CHILD_NAMES = ("child", "item", "product", "sku", "article", "page", "node", "te
 PARENT_NAMES = ("parent", "category", "group", "broader", "isa")
 _SAME_KIND = "child|parent|broader|narrower|is.?a$|super|ancestor|^(source|target|from|to|src|dst)"
 """Headers that speak of the two ends of an edge, and so of one set of ids."""
+_SEPARATORS = ("/", "::", ">", "\\", "|", "»")
+_STEP = r"[^\W\d_] > [^\W\d_]"
+"""A ">" between letters, which is a step of a path and not a comparison."""
 
 
 @dataclass(frozen=True)
@@ -139,13 +142,30 @@ def _refuse_shared_ids(reader: Reader, table: Table, rows: str, child: str, pare
 
 def _refuse_paths(reader: Reader, table: Table, roots: str, column: int) -> None:
     """A path such as Pets > Birds would become one root, and Pets would count none of it."""
-    for separator, path in reader.session.rows("load/taxonomy.written_paths", roots=roots):
+    names = [name for (name,) in reader.session.execute(roots).fetchall() if name is not None]
+    for separator, path in _written_paths(names):
         raise InputError(
             f"The column {table.names[column]!r} of {table.title} holds paths, such as {path!r}. "
             f"Split it into a column a level, as split_part(path, '{separator}', 1) does in SQL, "
             "and name those with item= and levels=, most specific first. If it is just a name, "
             "load edges that give it a row of its own, with a blank parent."
         )
+
+
+def _written_paths(roots: list[str]) -> Iterator[tuple[str, str]]:
+    """Each separator that most roots hold, with an example.
+
+    One that ordinary names have too, as COFFEE/TEA does, counts only if several roots start with
+    the same step. A name in brackets is a category of level columns.
+    """
+    roots = [root for root in roots if not root.startswith("[")]
+    for separator in _SEPARATORS:
+        paths = [root for root in roots if separator in root]
+        if paths and 2 * len(paths) >= len(roots):
+            first_steps = {root.partition(separator)[0].strip() for root in roots}
+            between_words = separator == ">" and any(re.search(_STEP, path) for path in paths)
+            if between_words or len(first_steps) < len(roots):
+                yield separator, min(paths)
 
 
 def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, int]:

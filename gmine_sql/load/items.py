@@ -18,8 +18,9 @@ class ArrivingItems:
     ) -> None:
         self._session, self._spellings = session, spellings
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
-        self.rows, self._keyless, self.itemless, self._items, as_written, list_text = counts
-        if list_text:
+        self.rows, self._keyless, self.itemless, self._spelled, as_written, bracketed = counts
+        self._items = self._spelled
+        if list_text := bracketed and session.value("load/items.list_as_text", spellings=spellings):
             raise InputError(
                 f"The items of {title} are lists written as text, such as {list_text!r}. "
                 + advice.LISTS_AS_TEXT
@@ -47,10 +48,15 @@ class ArrivingItems:
 
     def register(self) -> str:
         """Give new items their ids. Returns a query for (raw, item_id)."""
-        first = self._session.value("catalog.ids")
-        self._session.rows("load/items.add_names", names=self._names, first=first)
-        query = self._session.sql("load/items.dictionary", spellings=self._spellings)
-        self._dictionary = self._session.scratch("dictionary", query)
+        session, first = self._session, self._session.value("catalog.ids")
+        if not first and self._items == self._spelled:
+            query = session.sql("load/items.first_dictionary", spellings=self._spellings)
+            self._dictionary = session.scratch("dictionary", query)
+            session.rows("load/items.first_names", dictionary=self._dictionary)
+        else:
+            session.rows("load/items.add_names", names=self._names, first=first)
+            query = session.sql("load/items.dictionary", spellings=self._spellings)
+            self._dictionary = session.scratch("dictionary", query)
         return f"SELECT raw, item_id FROM {self._dictionary}"
 
     def lookalikes(self) -> list[list[str]]:

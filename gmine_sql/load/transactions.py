@@ -4,8 +4,8 @@ from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.amounts import refuse_changed_amounts, with_numeric_amounts
 from gmine_sql.load.attributes import Attributes
 from gmine_sql.load.basket_rows import BasketRows, Layout, basket_rows
+from gmine_sql.load.grouping import NUMBERED, group
 from gmine_sql.load.items import ArrivingItems
-from gmine_sql.load.repeats import without_repeats
 from gmine_sql.load.roles import Roles, roles_after_append
 from gmine_sql.load.sources import blaming, reading
 from gmine_sql.load.summary import LoadSummary
@@ -78,7 +78,7 @@ def _load(
     replacing = not appending and before.baskets > 0
     if replacing:
         session.rows("load/transactions.clear")
-    grouped, repeats = _grouped(session, rows, items, prefix)
+    grouped, repeats, position = group(session, rows, items, prefix)
     stored = f"{session.qualified}.basket_rows"
     if appending:
         baskets, added, changed, removed = _append(
@@ -91,6 +91,7 @@ def _load(
             "load/transactions.add_baskets",
             {"load": load_name},
             first=0,
+            position=position,
             baskets=grouped,
             amounts="item_values" if has_amounts else "NULL",
         )
@@ -118,20 +119,6 @@ def _load(
     )
 
 
-def _grouped(
-    session: Session, rows: BasketRows, items: ArrivingItems, prefix: str
-) -> tuple[str, int]:
-    """A table with a row for each basket and each item once, and how many repeats that merges."""
-    parts = {"dictionary": items.register(), **rows.parts}
-    if rows.value is not None:
-        grouped = session.scratch("grouped", session.sql("load/amounts.grouped", **parts))
-        _, pairs = session.rows("load/transactions.totals", baskets=grouped)[0]
-        return grouped, items.pairs - pairs
-    lists = session.sql(f"load/transactions.{'given' if items.itemless else 'all'}_items")
-    query = session.sql("load/transactions.grouped", prefix=prefix, items=lists, **parts)
-    return without_repeats(session, session.scratch("grouped", query))
-
-
 def _append(
     session: Session, grouped: str, load_name: str | None, comparable: bool
 ) -> tuple[int, int, bool, bool]:
@@ -152,6 +139,7 @@ def _append(
         "load/transactions.add_baskets",
         load,
         first=first,
+        position=NUMBERED,
         baskets=f"(FROM {additions} WHERE basket_no IS NULL)",
         amounts="NULL",
     )

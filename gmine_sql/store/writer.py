@@ -16,8 +16,8 @@ from gmine_sql.store.run_details import stored_row
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
-ROWS_PER_INSERT = 122_880
-"""DuckDB's row group. It writes fewer rows than these twice."""
+ROWS_PER_INSERT = 2 * 122_880
+"""Two of DuckDB's row groups, which two threads write at once. It writes less than one twice."""
 
 
 class RunWriter:
@@ -197,6 +197,8 @@ class _Waiting:
 
 
 def _end_to_end(columns: list[Any]) -> Any:
+    if len(columns) == 1:
+        return columns[0]
     if isinstance(columns[0], Ragged):
         sizes = np.concatenate([np.diff(each.starts) for each in columns])
         return Ragged(offsets(sizes), np.concatenate([each.values for each in columns]))

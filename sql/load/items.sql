@@ -6,8 +6,19 @@ SELECT raw, {item_text} AS item, keyed_rows, all_rows
 FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
 
 -- name: row_counts
--- The last column is an example of a list written as text. Read whole, nearly every item is then in
--- brackets. Split at its commas, as many items open a bracket as close one.
+-- The last column says whether any item starts as a list written as text would.
+SELECT
+    coalesce(sum(all_rows), 0)::BIGINT,
+    coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
+    coalesce(sum(if(item IS NULL, keyed_rows, 0)), 0)::BIGINT,
+    count(if(keyed_rows > 0, item, NULL)),
+    bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR)),
+    bool_or(prefix(item, '[') OR prefix(item, '{{') OR prefix(item, '(') OR prefix(item, 'c('))
+FROM {spellings}
+
+-- name: list_as_text
+-- An example of a list written as text, or NULL. Read whole, nearly every item is then in brackets.
+-- Split at its commas, as many items open a bracket as close one.
 WITH bracketed AS (
     SELECT
         *,
@@ -18,11 +29,6 @@ WITH bracketed AS (
     FROM {spellings}
 )
 SELECT
-    coalesce(sum(all_rows), 0)::BIGINT,
-    coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
-    coalesce(sum(if(item IS NULL, keyed_rows, 0)), 0)::BIGINT,
-    count(if(keyed_rows > 0, item, NULL)),
-    bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR)),
     CASE
         WHEN sum(all_rows) FILTER (opens AND closes) >= 0.9 * sum(all_rows) FILTER (item IS NOT NULL)
         THEN min(item) FILTER (opens AND closes AND regexp_matches(item, '[,''"]'))
@@ -82,6 +88,15 @@ UPDATE {spellings} AS names SET item = meant[1] FROM {respelled} AS respelled WH
 INSERT INTO {g}.item_names (item_id, item)
 SELECT {first} - 1 + row_number() OVER (), item
 FROM (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
+
+-- name: first_dictionary
+-- Where no name is stored yet and each item has one spelling, numbering them needs no join.
+SELECT raw, item, (row_number() OVER () - 1)::INTEGER AS item_id, keyed_rows
+FROM {spellings}
+WHERE item IS NOT NULL AND keyed_rows > 0
+
+-- name: first_names
+INSERT INTO {g}.item_names (item_id, item) SELECT item_id, item FROM {dictionary}
 
 -- name: remove_names
 DELETE FROM {g}.item_names WHERE item_id >= {first}

@@ -10,24 +10,11 @@ FROM (SELECT DISTINCT parent FROM {rows})
 WHERE ({are_ids} OR regexp_full_match(parent, '\d+')) AND parent IN (SELECT child FROM {rows})
 
 -- name: implied_roots
-SELECT DISTINCT parent AS root FROM {rows} AS below ANTI JOIN {rows} AS above ON above.child = below.parent
+SELECT DISTINCT parent AS root
+FROM (SELECT DISTINCT parent FROM {rows}) AS below ANTI JOIN {rows} AS above ON above.child = below.parent
 
 -- name: top_labels
 SELECT DISTINCT labels[1] AS root FROM {rows}
-
--- name: written_paths
--- A separator that most roots hold. One that ordinary names have too, as COFFEE/TEA does, counts
--- only if several roots start with the same step. A name in brackets is a category of level columns.
-WITH roots AS (FROM ({roots}) WHERE NOT starts_with(root, '['))
-SELECT separator, min(root) FILTER (contains(root, separator))
-FROM roots, (VALUES ('>'), ('»'), ('/'), ('|'), ('\'), ('::')) AS separators(separator)
-GROUP BY separator
-HAVING 2 * count_if(contains(root, separator)) >= count(*) AND (
-    count_if(regexp_matches(root, '\pL > \pL') AND separator = '>') > 0
-    OR count(DISTINCT trim(split_part(root, separator, 1))) < count(*)
-)
-ORDER BY separator
-LIMIT 1
 
 -- name: edge_labels
 SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}

@@ -5,6 +5,12 @@ DELETE FROM {g}.basket_rows;
 DELETE FROM {g}.sold_items;
 CREATE OR REPLACE TABLE {g}.basket_attributes (basket_no BIGINT);
 
+-- name: pairs
+SELECT k0::BIGINT, coalesce(item_id + 1, 0) FROM {rows} AS source LEFT JOIN ({dictionary}) USING (raw) WHERE {keyed}
+
+-- name: sorted
+(SELECT {prefix} || key::VARCHAR AS basket, item_ids, position FROM {sorted})
+
 -- name: grouped
 -- A row for each basket. `items` is one of the next two queries.
 SELECT {prefix} || {key_text} AS basket, {items} AS item_ids
@@ -30,7 +36,7 @@ SELECT rowid, len(item_ids), item_ids FROM {grouped}
 
 -- name: add_baskets
 INSERT INTO {g}.basket_rows (basket_no, load_name, basket, item_ids, item_values)
-SELECT {first} + row_number() OVER () - 1, $load, basket, item_ids, {amounts} FROM {baskets}
+SELECT {first} + {position}, $load, basket, item_ids, {amounts} FROM {baskets}
 
 -- name: set_roles
 UPDATE {g}.gmine_dataset SET value_column = $value, customer_column = $customer
