@@ -51,12 +51,18 @@ def group(session: Session, rows: BasketRows, items: ArrivingItems, prefix: str)
 
 def _sorted_into_baskets(session: Session, query: str) -> tuple[Ints, Ragged]:
     """The keys in order, and each one's item ids. The query gives (key, item_id + 1 or else 0)."""
-    pairs, ids = map(np.concatenate, zip(*session.batches(query)))
+    keys, ids = map(np.concatenate, zip(*session.batches(query)))
     bits, distinct_keys = int(ids.max()).bit_length(), None
-    if max(int(pairs.max()), -int(pairs.min())).bit_length() + bits > 63:
-        distinct_keys, pairs = np.unique(pairs, return_inverse=True)
-    pairs <<= bits  # One number holds both a key, or the rank of a long one, and an item.
-    pairs |= ids
+    if (int(keys.max()) - int(keys.min())).bit_length() + bits > 63:
+        distinct_keys, keys = np.unique(keys, return_inverse=True)
+
+    # One number, as short as can be, holds both an item and a key or the rank of a long key.
+    lowest = keys.min()
+    keys -= lowest
+    pairs = keys.astype(np.uint32) if int(keys.max()) << bits < 1 << 32 else keys
+    del keys
+    pairs <<= bits
+    pairs |= ids.view(np.uint32)
     pairs.sort()
 
     is_kept = np.append(True, pairs[1:] != pairs[:-1])
@@ -65,7 +71,7 @@ def _sorted_into_baskets(session: Session, query: str) -> tuple[Ints, Ragged]:
     ids -= 1
     pairs >>= bits
     starts = np.flatnonzero(np.concatenate([[True], pairs[1:] != pairs[:-1], [True]]))
-    keys = pairs[starts[:-1]] if distinct_keys is None else distinct_keys
+    keys = pairs[starts[:-1]].astype(np.int64) + lowest if distinct_keys is None else distinct_keys
     if len(dropped := np.flatnonzero(~is_kept)):
         return keys, Ragged(starts - np.searchsorted(dropped, starts), ids[is_kept])
     return keys, Ragged(starts, ids)

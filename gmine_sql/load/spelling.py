@@ -44,13 +44,13 @@ def respellings(
     """
     if match == "exact":
         return None
-    query = session.sql(
-        "load/items.near_misses", names=names, known=known, fold=_fold(session, fold)
+    pairs = session.sql(
+        "load/items.near_pairs", names=names, known=known, fold=_fold(session, fold)
     )
-    found = session.rows("load/items.first_near_miss", respelled=f"({query})")
-    if not found:
+    if not session.size_of(f"({pairs})"):
         return None
-    item, meant, total = found[0]
+    query = session.sql("load/items.near_misses", pairs=pairs)
+    item, meant, total = session.rows("load/items.first_near_miss", respelled=f"({query})")[0]
     if len(meant) > 1:
         advice = 'Correct one spelling, or pass match="exact" if they all differ.'
     elif match is None:

@@ -69,11 +69,13 @@ if(contains(item, '.'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
 -- Also the look-alikes of plain characters that word processors and East Asian keyboards type.
 lower(if(strlen(item) = length(item), {number}, translate(nfc_normalize(item), {fancy}, {plain})))
 
--- name: near_misses
-SELECT names.item, list_sort(list(DISTINCT known.item)) AS meant
+-- name: near_pairs
+SELECT names.item, known.item AS known_item
 FROM (SELECT item, {fold} AS folded FROM {names}) AS names
 JOIN (SELECT item, {fold} AS folded FROM {known}) AS known USING (folded)
-GROUP BY names.item
+
+-- name: near_misses
+SELECT item, list_sort(list(DISTINCT known_item)) AS meant FROM ({pairs}) GROUP BY item
 
 -- name: lookalikes
 SELECT list(item ORDER BY item) AS names FROM {names} GROUP BY {fold} HAVING count(*) > 1 ORDER BY names

@@ -12,6 +12,7 @@ from gmine_sql.load import grouping
 KEYS = {
     "small": ("INTEGER", range(40)),
     "negative": ("BIGINT", range(-20, 20)),
+    "far apart": ("BIGINT", [2**62 + step * 10**9 for step in range(20)]),
     "long": ("BIGINT", [-(2**63), -(2**60), -1, 0, 7, 2**59, 2**60, 2**63 - 1]),
     "beyond BIGINT": ("UBIGINT", [0, 5, 2**63, 2**64 - 1]),
 }
