@@ -7,6 +7,7 @@ No two g-items of a rule have a sold item under both, since the taxonomy would t
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -120,7 +121,7 @@ class CandidateSearch:
         for length in range(2, self._longest + 1):
             rows = np.flatnonzero(depths == length)
             if len(rows):
-                lot = np.ascontiguousarray(sets[rows, :length]), counts[rows]
+                lot = np.ascontiguousarray(sets.take(rows, axis=0)[:, :length]), counts[rows]
                 if length < self._longest:
                     self._job.counting.table.remember(*lot)
                 waiting = self._waiting.setdefault(length, [])
@@ -130,7 +131,8 @@ class CandidateSearch:
 
     def _screen_waiting(self, length: int) -> None:
         sets, counts = map(np.concatenate, zip(*self._waiting.pop(length)))
-        job, without = self._job, self._without_each(sets)
+        job = self._job
+        without = self._without_each(sets)
         is_strong = (counts[:, None] / without >= self._confidence) & job.constraints.consequent[
             sets
         ]
@@ -141,15 +143,19 @@ class CandidateSearch:
                 is_strong[:, column] &= contain_all(job.taxonomy, rest, job.constraints.antecedent)
         self.strong_rules += int(np.count_nonzero(is_strong))
 
-        if length == 2:  # Both directions are one effect, so take the better one.
-            rows = np.arange(len(sets))
-            columns = np.argmax(is_strong + 0.5 / without + 1e-30 * sets, axis=1)
+        if (
+            length == 2
+        ):  # Both directions are one effect: take a strong one, and the more confident.
+            baskets, least_z = job.counting.item_counts[0], self._least_z[2]
+            shows = _stands_out(counts, baskets, without[:, 0], without[:, 1], least_z)
+            rows = np.flatnonzero(shows | (not self._screens_pairs))
+            columns = np.argmax(is_strong[rows] + 0.5 / without[rows], axis=1)
         else:
             rows, columns = np.nonzero(is_strong)
         order = (columns[:, None] + np.arange(length)) % length
         rules, without = sets[rows[:, None], order], without[rows[:, None], order]
         found = Candidates(rules, counts[rows], without[:, 0], is_strong[rows, columns])
-        if length > 2 or self._screens_pairs:
+        if length > 2:
             found = found.take(self._shows_in_plain_counts(found, without))
         self._found.append(found)
 
@@ -157,19 +163,23 @@ class CandidateSearch:
         """For each place, the count of its row's other members."""
         counting = self._job.counting
         if sets.shape[1] <= 2:
-            others = sets[:, ::-1] * (sets.shape[1] - 1)
-            return np.asarray(counting.item_counts[others])
+            return counting.item_counts.take(sets[:, ::-1] * (sets.shape[1] - 1))
         return counting.swapped(np.ascontiguousarray(sets), self._removal).counts.reshape(
             sets.shape
         )
 
     def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:
-        """Whether each g-item of the antecedent raises the confidence of the rest, by at least
-        half of what it will need within strata. This spares most rules the counts by stratum."""
-        within = self._without_each(rules.sets[:, 1:]).astype(np.float64)
-        left, right = without[:, :1] / within, without[:, 1:] / within
-        excess = rules.counts[:, None] - within * left * right
-        variance = within * left * right * (1 - left) * (1 - right)
-        least = self._least_z[rules.sets.shape[1]] / 2
-        matters = excess >= (MIN_LIFT - 1) / 2 * (rules.counts[:, None] - excess)
-        return np.asarray(np.all(matters & (excess**2 >= least**2 * variance), axis=1))
+        """Whether each g-item of the antecedent raises the confidence of the rest."""
+        within, least_z = self._without_each(rules.sets[:, 1:]), self._least_z[rules.sets.shape[1]]
+        adds = _stands_out(rules.counts[:, None], within, without[:, :1], without[:, 1:], least_z)
+        return np.asarray(reduce(np.logical_and, adds.T))
+
+
+def _stands_out(both: Ints, within: Ints, left: Ints, right: Ints, least_z: float) -> Mask:
+    """Whether plain counts show at least half the lift and half the z that a test within strata
+    will need. This spares most rules the counts by stratum."""
+    left_share, right_share = left / within, right / within
+    expected = left * right_share
+    excess, variance = both - expected, expected * (1 - left_share) * (1 - right_share)
+    matters = excess >= (MIN_LIFT - 1) / 2 * expected
+    return np.asarray(matters & (excess**2 >= (least_z / 2) ** 2 * variance))

@@ -75,6 +75,32 @@ def count_children(children: Items, sets: Sets, row: int, parents: Ragged, queue
     return size
 
 
+@helper
+def take_known(
+    keys: Ints,
+    values: Floats,
+    codes: Ints,
+    members: Sets,
+    row: int,
+    size: int,
+    key: int,
+    start: int,
+) -> tuple[int, float]:
+    """Move to the front the members whose step is in the memo, in the first slot that it may have.
+
+    Returns how many they are, and their best value. Most steps are, and this loop has no branch, so
+    the processor waits for all their slots at once.
+    """
+    known, highest = 0, TINY
+    for column in range(size):
+        item = np.uint32(members[row, column])
+        place = np.uint32((start ^ codes[item, 1]) & (len(keys) - 1) | 1)
+        value = values[place] * (keys[place - 1] == key ^ codes[item, 0])
+        members[row, column], members[row, known] = members[row, known], item
+        known, highest = known + (value > 0), value if value > highest else highest
+    return known, highest
+
+
 @kernel
 def raise_to_best_simpler(
     tables: tuple[Ints, Memo],
@@ -107,7 +133,9 @@ def raise_to_best_simpler(
             best[rule] = np.nan
             continue
         stack[0, SLOT], stack[0, LOW], stack[0, HIGH] = -1 - rule, left_low, left_high
-        stack[0, NEXT], stack[0, SIZE], highest[0], waits[0] = 0, size, TINY, False
+        key, start = left_low ^ right_high, left_high ^ right_low
+        stack[0, NEXT], highest[0] = take_known(keys, values, codes, members, 0, size, key, start)
+        stack[0, SIZE], waits[0] = size, False
         depth = queued = to_both_low = to_both_high = 0
         while True:
             if 2 * filled[USED] >= len(keys) // 2 or (
@@ -137,8 +165,17 @@ def raise_to_best_simpler(
                         size += (children[parent] == 0) & (on_right[parent] <= base)
                     depth += 1
                     stack[depth, SLOT], stack[depth, LOW], stack[depth, HIGH] = place, low, high
-                    stack[depth, NEXT], stack[depth, SIZE] = 0, size
-                    highest[depth], waits[depth] = TINY, False
+                    stack[depth, NEXT], highest[depth] = take_known(
+                        keys,
+                        values,
+                        codes,
+                        members,
+                        depth,
+                        size,
+                        low ^ right_high,
+                        high ^ right_low,
+                    )
+                    stack[depth, SIZE], waits[depth] = size, False
                     continue
             elif depth == 0:
                 break
@@ -169,9 +206,9 @@ def raise_to_best_simpler(
             children[item] = 0
         best[rule] = max(best[rule], highest[0])
         if not waits[0]:  # The rule's own antecedent is a simpler one of longer rules.
-            place = find(keys, left_low ^ right_high, left_high ^ right_low)
+            place = find(keys, key, start)
             if values[place] == 0:
-                keys[place - 1], filled[USED] = left_low ^ right_high, filled[USED] + 1
+                keys[place - 1], filled[USED] = key, filled[USED] + 1
                 values[place] = max(highest[0], confidences[rule])
     return len(best)
 

@@ -14,11 +14,13 @@ from gmine_sql.model.sets import packed, stacked, united
 from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 
-RULES_AT_A_TIME = 1 << 15
+RULES_AT_A_TIME = 1 << 14
 LACKING_AT_A_TIME = 1 << 15
 BYTES_PER_WAITING_RULE = 128
 MAX_WAITING_RULES = 1 << 22
 SHARDS = 251
+SIMPLER_PER_RULE = 2
+"""About how many distinct simpler antecedents a rule brings, where there is a taxonomy."""
 MAX_MEMO_SLOTS = 1 << 21
 """Room for a million simpler antecedents. A rule that needs more has no `improvement`."""
 
@@ -107,7 +109,8 @@ class Measurer:
         width = rules.antecedents.shape[1]
         if not taxonomy.is_flat:
             width = int(reduce(np.add, taxonomy.closure_sizes[rules.antecedents.T]).max())
-        slots = min(1 << (8 * len(best) + 256).bit_length(), MAX_MEMO_SLOTS)
+        expected = len(best) * (1 if taxonomy.is_flat else SIMPLER_PER_RULE)
+        slots = min(1 << (4 * expected + 256).bit_length(), MAX_MEMO_SLOTS)
         memo, first, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), 0, 0
         while first < len(best):
             left, right = rules.antecedents[first:], rules.consequents[first:]

@@ -216,7 +216,8 @@ class RuleTree:
             limits = Limits(job, nodes.heads, self._predictable, job.constraints.max_consequent)
             form = "maximal" if self._essential else "frequent"
             tree = ClassificationTree(job, form, limits, report, PRUNINGS)
-            in_order(tree.grow)(roots, counts[spread(roots.start, roots.stop)[1]], counter)
+            counts = counts[spread(roots.start, roots.stop)[1]]
+            tree.grow(roots, counts, _OnThisThread(counter) if counter.concurrent else counter)
 
     def _report(self, found: Found, given: Antecedents) -> None:
         taxonomy, constraints = self._job.taxonomy, self._job.constraints
@@ -234,6 +235,16 @@ class RuleTree:
         self._job.fired("implication_pruning", keep & implied)
         rules = antecedents, consequents, found.support, given.counts
         self._add(Rules._make(field.compress(keep & ~implied, axis=0) for field in rules))
+
+
+class _OnThisThread:
+    """The same counter, for a walk that has to stay on its thread since the others are busy."""
+
+    concurrent = False
+
+    def __init__(self, counter: TreeCounter) -> None:
+        self.capacity, self.hand_over = counter.capacity, counter.hand_over
+        self.count, self.screen = counter.count, counter.screen
 
 
 def _least(steps: Floats, permitted: Mask) -> Floats:
