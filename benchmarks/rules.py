@@ -1,6 +1,7 @@
 """Pair rules and strong rules against their fastest peers, side by side, from the same Parquet."""
 
 import re
+import shutil
 import statistics
 from functools import partial
 
@@ -9,7 +10,7 @@ import fastapriori
 import fim
 import pandas as pd
 import peers
-from common import arguments, machine, medians, publish, table, warm_up
+from common import GENERATED, arguments, machine, medians, publish, table, warm_up
 
 import gmine_sql
 
@@ -45,6 +46,14 @@ FROM (FROM pairs UNION ALL SELECT b, a, count FROM pairs) AS pairs
 JOIN items AS l ON l.code = a
 JOIN items AS r ON r.code = b
 """
+
+
+def flat(folder):
+    """A folder with a data set's baskets, and not its taxonomy."""
+    copy = GENERATED / f"flat-{folder.name}"
+    copy.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(folder / "baskets.parquet", copy / "baskets.parquet")
+    return copy
 
 
 def ours(folder, **options):
@@ -103,7 +112,10 @@ def pairs(options):
 def strong(options):
     rows, speedups = [], []
     for name, least, confidence in STRONG_LINES:
-        folder, asked = options.data / name, {"min_count": least, "min_confidence": confidence}
+        folder, asked = (
+            flat(options.data / name),
+            {"min_count": least, "min_confidence": confidence},
+        )
         jobs = {
             "ours": partial(ours, folder, max_consequent=1, **asked),
             "peer": partial(arules, folder, least, confidence),

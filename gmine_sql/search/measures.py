@@ -19,7 +19,7 @@ LACKING_AT_A_TIME = 1 << 15
 BYTES_PER_WAITING_RULE = 128
 MAX_WAITING_RULES = 1 << 22
 SHARDS = 251
-SIMPLER_PER_RULE = 2
+SIMPLER_PER_RULE = 5
 """About how many distinct simpler antecedents a rule brings, where there is a taxonomy."""
 MAX_MEMO_SLOTS = 1 << 21
 """Room for a million simpler antecedents. A rule that needs more has no `improvement`."""
