@@ -1,10 +1,7 @@
-"""Large data, tight memory, small jobs and the first compilation."""
+"""Large data and tight memory."""
 
 import json
-import os
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
-from common import ROOT, arguments, load, medians, publish, synthetic, table, timed, warm_up
+from common import arguments, load, medians, publish, synthetic, table, timed, warm_up
 
 import gmine_sql
 
@@ -103,38 +100,9 @@ def operations(options):
     return table(["Python call", "Seconds"], rows)
 
 
-def start(options):
-    """Whole processes. The first of each kind has an empty cache of compiled code."""
-    example = re.search(
-        r"gmine (mine fixtures.*)", (ROOT / "README.md").read_text().replace("\\\n", "")
-    )
-    folder = synthetic(baskets=10**6)
-    large = ["mine", folder / "baskets.parquet", "--taxonomy", folder / "taxonomy.parquet"]
-    commands = {
-        "`gmine --help`": ["--help"],
-        "The README's example": shlex.split(example[1]),
-        "`gmine mine`, 1M baskets at 0.01": [*large, "--min-support", "0.01"],
-        "The same with rules at 0.8": [*large, "--min-support", "0.01", "--min-confidence", "0.8"],
-    }
-    rows = []
-    for name, words in commands.items():
-        with tempfile.TemporaryDirectory() as cache:
-            run = partial(
-                subprocess.run,
-                [shutil.which("gmine", path=Path(sys.executable).parent), *words],
-                env={**os.environ, "NUMBA_CACHE_DIR": cache},
-                cwd=ROOT,
-                capture_output=True,
-                check=True,
-            )
-            first, later = timed(run)[0], medians({0: run}, options.repeats)[0][0]
-        rows.append([name, f"{first:.2f}", f"{later:.2f}"])
-    return table(["Command", "First time, s", "Later, s"], rows)
-
-
 if __name__ == "__main__":
     chosen = arguments(__doc__).parse_args()
     warm_up()
-    for part in (start, operations, growth):
+    for part in (operations, growth):
         if re.search(chosen.only, part.__name__):
             publish("performance.md", part.__name__, part(chosen), chosen.write)

@@ -1,5 +1,5 @@
 import sys
 
-from gmine_sql.cli.main import main
+from gmine_sql.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

@@ -4,6 +4,7 @@ import logging
 
 from gmine_sql.api.connected import IF_EXISTS, Connected
 from gmine_sql.errors import OptionError
+from gmine_sql.kernels.preload import preloading
 from gmine_sql.load import taxonomy, transactions
 from gmine_sql.load.basket_rows import Layout
 from gmine_sql.load.edges import Shape
@@ -67,7 +68,7 @@ class LoadCalls(Connected):
             customer,
         )
         text = TextOptions(encoding, delimiter, header)
-        with self._operation(write=True) as session:
+        with preloading(source), self._operation(write=True) as session:
             if _is_spark(source):
                 if name is not None:
                     raise OptionError("load_name is for appending, which Spark baskets cannot do.")

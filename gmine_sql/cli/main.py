@@ -1,6 +1,8 @@
 """The entry point: runs one command, and turns its errors into a message and a status."""
 
+import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +13,22 @@ from gmine_sql.present.terminal import printable
 
 STATUSES = {OptionError: 2, InputError: 3, DatabaseError: 4, LimitError: 5}
 INTERRUPTED, BROKEN_PIPE = 130, 141
+OBJECTS_PER_COLLECTION = 500_000
+
+
+def program() -> int:
+    """`main`, for a process that does nothing else, and so may be tuned for a quick start and end.
+
+    Imports make many objects and little garbage. At its usual pace Python's cycle collector would
+    walk them again and again, and once more at exit. OpenBLAS, which no command needs, would keep
+    a thread spinning on every core as NumPy is imported.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    logging.getLogger("gmine_sql.kernels").addHandler(logging.StreamHandler())  # Says "Compiling".
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

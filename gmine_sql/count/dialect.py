@@ -45,7 +45,9 @@ def counting_query(engine: Engine, name: str, /, **parts: object) -> str:
 
 @functools.lru_cache(maxsize=256)
 def rendered(query: str, dialect: str) -> str:
-    """A query in DuckDB's SQL, quoted and spelled for an engine."""
+    """A query in DuckDB's SQL, quoted and spelled for an engine. DuckDB takes it as it is."""
+    if dialect == "duckdb":
+        return query
     import sqlglot
 
     strict = sqlglot.ErrorLevel.RAISE

@@ -5,10 +5,10 @@ process first spends about that long without it, and a small job never waits for
 """
 
 import functools
+import importlib
 import threading
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,6 +19,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 MAX_INTERPRETED_VALUES = 100_000
 """Plain Python takes about half a second for arrays with this many values in all."""
 
+kernels: list[Callable[..., Any]] = []
+"""Every inner loop of the modules imported so far."""
+dispatchers: dict[Callable[..., Any], Any] = {}
+"""Numba's wrapper of each inner loop that was handed to it."""
+
 _helpers: list[Callable[..., Any]] = []
 _lock = threading.Lock()
 _interpreted_values = 0
@@ -26,7 +31,16 @@ _interpreted_values = 0
 
 def is_loaded() -> bool:
     """Whether this process has loaded the compiler, so that it costs nothing more to use it."""
-    return _compile.cache_info().currsize > 0
+    return bool(dispatchers)
+
+
+def load() -> None:
+    """Load Numba now. From here on every kernel runs compiled, however small its arguments."""
+    from numba.core.registry import cpu_target
+    from numba.core.runtime import rtsys
+
+    importlib.import_module("gmine_sql.kernels.bitmaps")
+    rtsys.initialize(cpu_target.target_context)
 
 
 def helper(function: Function) -> Function:
@@ -37,6 +51,7 @@ def helper(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Mark an inner loop over NumPy arrays."""
+    kernels.append(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -53,6 +68,7 @@ def kernel(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Mark an inner loop that is of no use as plain Python."""
+    kernels.append(function)
     return cast(Function, _compile(function))
 
 
@@ -67,13 +83,16 @@ def _edition() -> str:
 def _compile(function: Callable[..., Any]) -> Any:
     import numba
 
-    from gmine_sql.kernels.cache import ForgivingCache
+    from gmine_sql.kernels.cache import KernelCache
 
     with _lock:
-        while _helpers:
-            numba.extending.register_jitable(forceinline=True)(_helpers.pop())
-    function.__qualname__ += _edition()
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
-        dispatcher._cache = ForgivingCache(function)  # As `cache=True` does with Numba's own.
-    return dispatcher
+        if function not in dispatchers:
+            while _helpers:
+                numba.extending.register_jitable(forceinline=True)(_helpers.pop())
+            function.__qualname__ += _edition()
+            dispatcher = numba.njit(
+                function, nogil=True, error_model="numpy", no_cfunc_wrapper=True
+            )
+            dispatcher._cache = KernelCache(function)  # As `cache=True` does with Numba's own.
+            dispatchers[function] = dispatcher
+    return dispatchers[function]
