@@ -7,6 +7,7 @@ Numba compiles a kernel once for each combination of argument types. Those are f
 small job of every kind, so a new kernel needs no entry anywhere, as long as some job reaches it.
 """
 
+import gc
 import sys
 import tempfile
 from pathlib import Path
@@ -103,4 +104,5 @@ def _ask(db: Database) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Compiling makes many objects that last, and the process is short.
     precompile(*map(Path, sys.argv[1:]))
