@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gmine_sql.count.engine import Engine
 from gmine_sql.store.templates import has_template, template
 
-TABLES = ("baskets", "lifts", "lineage", "blocks", "heads", "wanted", "gates")
+TABLES: tuple[str, ...] = ("baskets", "lifts", "lineage", "blocks", "heads", "wanted", "gates")
 TABLES += ("members", "uncounted", "group_blocks", "group_sets")
 _FIELD = re.compile(r"\{(\w+):?(.*?)\}")
 

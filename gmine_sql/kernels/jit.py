@@ -1,7 +1,8 @@
 """Runs a kernel as plain Python while the job is small, and compiled once compiling repays itself.
 
-Loading Numba and its cache costs about half a second, and several seconds the first time. So a
-process first spends about that long without it, and a small job never waits for a compiler.
+Loading Numba and the wheel's machine code costs about a fifth of a second. Where the installation
+has no such code, compiling takes several seconds. So a process first does a little work without
+Numba, and a small job never waits for it.
 """
 
 import functools
