@@ -51,13 +51,14 @@ class ArrivingItems:
         session, first = self._session, self._session.value("catalog.ids")
         if not first and self._items == self._spelled:
             query = session.sql("load/items.first_dictionary", spellings=self._spellings)
-            self._dictionary = session.scratch("dictionary", query)
-            session.rows("load/items.first_names", dictionary=self._dictionary)
+            self._rows_by_item = dictionary = session.scratch("dictionary", query)
+            session.rows("load/items.first_names", dictionary=dictionary)
         else:
             session.rows("load/items.add_names", names=self._names, first=first)
             query = session.sql("load/items.dictionary", spellings=self._spellings)
-            self._dictionary = session.scratch("dictionary", query)
-        return f"SELECT raw, item_id FROM {self._dictionary}"
+            dictionary = session.scratch("dictionary", query)
+            self._rows_by_item = session.sql("load/items.rows_by_item", dictionary=dictionary)
+        return f"SELECT raw, item_id FROM {dictionary}"
 
     def lookalikes(self) -> list[list[str]]:
         return lookalikes(self._session, self._names)
@@ -78,7 +79,7 @@ class ArrivingItems:
 
     def count_baskets(self) -> None:
         """Fill `sold_items` from the rows, which overstates an item that a basket repeats."""
-        self._session.rows("load/items.first_counts", dictionary=self._dictionary)
+        self._session.rows("load/items.first_counts", rows_by_item=self._rows_by_item)
 
     def _merge_spellings(self) -> None:
         """Allow for several spellings of one item."""

@@ -6,6 +6,7 @@ for every run that did not report it.
 
 import json
 from collections.abc import Collection, Mapping
+from typing import Any
 
 DETAIL_TYPES = {
     "min_support": "DOUBLE",
@@ -54,6 +55,24 @@ def stored_row(run: Mapping[str, object], columns: Collection[str]) -> dict[str,
     row = {name: value for name, value in run.items() if name in columns}
     row["details"] = {name: value for name, value in run.items() if name not in columns}
     return {name: _json(value) if isinstance(value, dict) else value for name, value in row.items()}
+
+
+def shown_row(row: Mapping[str, object], columns: Collection[str]) -> dict[str, Any]:
+    """A row of `run_rows` as the view `runs` shows it. Asking the view takes milliseconds.
+
+    >>> shown = shown_row({"run_id": 1, "details": '{"sigma": 1}'}, ["run_id", "details"])
+    >>> shown["run_id"], shown["sigma"], shown["top_k"]
+    (1, 1.0, None)
+    """
+    details, shown = json.loads(str(row["details"])), {}
+    for column in columns:
+        if column != "details":
+            shown[column] = row.get(column)
+            continue
+        for name, kind in DETAIL_TYPES.items():
+            value = details.get(name)
+            shown[name] = float(value) if kind == "DOUBLE" and value is not None else value
+    return shown
 
 
 def _json(value: object) -> str:

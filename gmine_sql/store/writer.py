@@ -12,7 +12,7 @@ from gmine_sql.model.patterns import Findings, Itemsets, MeasuredRules
 from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.definition import tables
-from gmine_sql.store.run_details import stored_row
+from gmine_sql.store.run_details import shown_row, stored_row
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 
@@ -54,7 +54,8 @@ class RunWriter:
             "parent_nos": numbers(survey.taxonomy.parents),
             "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
-        self._insert("results.add_items", found)
+        kind = "labelled" if self._session.value("results.has_labels") else "plain"
+        self._insert("results.add_items", found, names=self._session.sql(f"results.{kind}_names"))
 
     def add_segment(self, baskets: str) -> None:
         self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)
@@ -146,8 +147,7 @@ class RunWriter:
         row = stored_row({"run_id": self.run_id, **totals, **describe()}, tables()["run_rows"])
         columns, values = ", ".join(map(identifier, row)), ", ".join(f"${name}" for name in row)
         self._session.rows("results.add_run", row, columns=columns, values=values)
-        query = self._session.sql("results.run_by_id")
-        return self._session.records(query, {"run": self.run_id})[0]
+        return shown_row(row, tables()["run_rows"])
 
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
@@ -170,10 +170,10 @@ class RunWriter:
             self._batches = []
 
     def _insert(
-        self, query: str, rows: Columns, parameters: dict[str, object] | None = None
+        self, query: str, rows: Columns, parameters: dict[str, object] | None = None, **parts: str
     ) -> None:
         found = self._session.send("found", rows)
-        self._session.rows(query, parameters, run=self.run_id, found=found)
+        self._session.rows(query, parameters, run=self.run_id, found=found, **parts)
 
 
 class _Waiting:

@@ -119,8 +119,10 @@ WHEN MATCHED THEN UPDATE SET baskets = sold.baskets + change.baskets
 WHEN NOT MATCHED THEN INSERT (item_id, baskets) VALUES (change.item_id, change.baskets)
 
 -- name: first_counts
-INSERT INTO {g}.sold_items (item_id, baskets)
-SELECT item_id, sum(keyed_rows) FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id
+INSERT INTO {g}.sold_items (item_id, baskets) SELECT item_id, keyed_rows FROM {rows_by_item}
+
+-- name: rows_by_item
+(SELECT item_id, sum(keyed_rows) AS keyed_rows FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id)
 
 -- name: count_lists
 SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id

@@ -10,7 +10,7 @@ FROM (SELECT DISTINCT parent FROM {rows})
 WHERE ({are_ids} OR regexp_full_match(parent, '\d+')) AND parent IN (SELECT child FROM {rows})
 
 -- name: implied_roots
-SELECT DISTINCT parent AS root
+SELECT parent AS root
 FROM (SELECT DISTINCT parent FROM {rows}) AS below ANTI JOIN {rows} AS above ON above.child = below.parent
 
 -- name: top_labels
