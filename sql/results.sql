@@ -3,20 +3,9 @@
 -- name: next_run_id
 SELECT nextval({sequence})
 
--- name: has_labels
-SELECT count(label) > 0 FROM (SELECT label FROM {g}.taxonomy_labels UNION ALL SELECT label FROM {g}.sold_items)
-
 -- name: add_items
--- `names` is one of the next two queries.
-INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
-SELECT {run}, item_no, item, label, count, allowed, parent_nos, ancestor_nos
-FROM {found} JOIN ({names}) USING (item_id)
-
--- name: plain_names
-SELECT item_id, item, item AS label FROM {g}.item_names
-
--- name: labelled_names
 -- A label stands for its g-item only where no other g-item goes by it.
+INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
 WITH labels AS (
     SELECT item_id, label FROM {g}.taxonomy_labels WHERE label IS NOT NULL
     UNION ALL
@@ -29,7 +18,10 @@ unique_labels AS (
     GROUP BY label
     HAVING count(*) = 1
 )
-SELECT item_id, item, coalesce(label, item) AS label FROM {g}.item_names LEFT JOIN unique_labels USING (item_id)
+SELECT {run}, item_no, item, coalesce(label, item), count, allowed, parent_nos, ancestor_nos
+FROM {found}
+JOIN {g}.item_names USING (item_id)
+LEFT JOIN unique_labels USING (item_id)
 
 -- name: add_segment
 INSERT INTO {g}.run_baskets (run_id, basket_no) SELECT {run}, basket_no FROM {baskets}

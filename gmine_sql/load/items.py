@@ -18,7 +18,8 @@ class ArrivingItems:
     ) -> None:
         self._session, self._spellings = session, spellings
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
-        self.rows, self._keyless, self.itemless, self._spelled, as_written, bracketed = counts
+        self.rows, self._keyless, self.itemless, self._spelled = counts[:4]
+        as_written, bracketed, self._first_row = counts[4:]
         self._items = self._spelled
         if list_text := bracketed and session.value("load/items.list_as_text", spellings=spellings):
             raise InputError(
@@ -50,8 +51,11 @@ class ArrivingItems:
         """Give new items their ids. Returns a query for (raw, item_id)."""
         session, first = self._session, self._session.value("catalog.ids")
         if not first and self._items == self._spelled:
-            query = session.sql("load/items.first_dictionary", spellings=self._spellings)
-            self._rows_by_item = dictionary = session.scratch("dictionary", query)
+            self._rows_by_item = dictionary = session.sql(
+                "load/items.first_dictionary",
+                spellings=self._spellings,
+                first_row=self._first_row or 0,
+            )
             session.rows("load/items.first_names", dictionary=dictionary)
         else:
             session.rows("load/items.add_names", names=self._names, first=first)

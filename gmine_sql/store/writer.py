@@ -54,8 +54,7 @@ class RunWriter:
             "parent_nos": numbers(survey.taxonomy.parents),
             "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
-        kind = "labelled" if self._session.value("results.has_labels") else "plain"
-        self._insert("results.add_items", found, names=self._session.sql(f"results.{kind}_names"))
+        self._insert("results.add_items", found)
 
     def add_segment(self, baskets: str) -> None:
         self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)
@@ -170,10 +169,10 @@ class RunWriter:
             self._batches = []
 
     def _insert(
-        self, query: str, rows: Columns, parameters: dict[str, object] | None = None, **parts: str
+        self, query: str, rows: Columns, parameters: dict[str, object] | None = None
     ) -> None:
         found = self._session.send("found", rows)
-        self._session.rows(query, parameters, run=self.run_id, found=found, **parts)
+        self._session.rows(query, parameters, run=self.run_id, found=found)
 
 
 class _Waiting:

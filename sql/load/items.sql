@@ -6,14 +6,15 @@ SELECT raw, {item_text} AS item, keyed_rows, all_rows
 FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
 
 -- name: row_counts
--- The last column says whether any item starts as a list written as text would.
+-- The last two columns: whether any item starts as a list written as text would, and the first rowid.
 SELECT
     coalesce(sum(all_rows), 0)::BIGINT,
     coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
     coalesce(sum(if(item IS NULL, keyed_rows, 0)), 0)::BIGINT,
     count(if(keyed_rows > 0, item, NULL)),
     bool_and(item IS NOT DISTINCT FROM CAST(raw AS VARCHAR)),
-    bool_or(prefix(item, '[') OR prefix(item, '{{') OR prefix(item, '(') OR prefix(item, 'c('))
+    bool_or(prefix(item, '[') OR prefix(item, '{{') OR prefix(item, '(') OR prefix(item, 'c(')),
+    min(rowid)
 FROM {spellings}
 
 -- name: list_as_text
@@ -92,10 +93,12 @@ SELECT {first} - 1 + row_number() OVER (), item
 FROM (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
 
 -- name: first_dictionary
--- Where no name is stored yet and each item has one spelling, numbering them needs no join.
-SELECT raw, item, (row_number() OVER () - 1)::INTEGER AS item_id, keyed_rows
-FROM {spellings}
-WHERE item IS NOT NULL AND keyed_rows > 0
+-- Where no name is stored yet and each item has one spelling, its row's place can be its id.
+(
+    SELECT raw, item, (rowid - {first_row})::INTEGER AS item_id, keyed_rows
+    FROM {spellings}
+    WHERE item IS NOT NULL AND keyed_rows > 0
+)
 
 -- name: first_names
 INSERT INTO {g}.item_names (item_id, item) SELECT item_id, item FROM {dictionary}

@@ -57,3 +57,14 @@ def test_shuffled_rows_with_repeats_and_blanks(keys, max_sorted_rows, monkeypatc
         assert {names[item]: count for item, count in sold} == Counter(
             item for basket in expected.values() for item in basket
         )
+
+
+def test_more_items_than_a_row_group_holds(tmp_path):
+    with gmine_sql.connect(tmp_path / "shop.duckdb") as db:
+        source = "SELECT range // 3 AS basket, 'item ' || range AS item FROM range(300_000)"
+        db.load_transactions(db.sql(source))
+        in_place = "count_if(basket::BIGINT = item[6:]::BIGINT // 3)"
+        assert db.sql(f"SELECT count(*), {in_place} FROM gmine.transactions").fetchall() == [
+            (300_000, 300_000)
+        ]
+        assert db.sql("SELECT max(item_id) FROM gmine.item_names").fetchall() == [(299_999,)]
