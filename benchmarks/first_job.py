@@ -1,4 +1,7 @@
-"""The whole process of the first `gmine mine` after installing, against a whole PyFIM script."""
+"""The whole process of the first `gmine mine` after installing, against a whole PyFIM script.
+
+The script finds maximal itemsets and no rules, so the columns with rules are a bound in its favour.
+"""
 
 import os
 import re
