@@ -1,6 +1,7 @@
 """One run, from checked options to stored tables: joins the store, the counters and the search."""
 
 import logging
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -22,11 +23,13 @@ from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.findings.search import Funnel, find_findings
 from gmine_sql.findings.strata import Strata
 from gmine_sql.model.constraints import UNLIMITED, Constraints
+from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.model.sets import united
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
 from gmine_sql.search.algorithms import search
+from gmine_sql.search.forecast import refuse_if_too_many
 from gmine_sql.search.job import PRUNINGS, Job, Phdb
 from gmine_sql.search.top_k import kth_count
 from gmine_sql.store import catalog
@@ -61,6 +64,7 @@ class Miner:
         self._writer = RunWriter(session, options.max_patterns)
         self._job: Job | None = None
         self._batches = self._nodes = 0
+        self._forecast_at = math.inf
         self._ranked = 0
         """How many g-itemsets the search for the `top_k` threshold holds."""
 
@@ -76,12 +80,14 @@ class Miner:
         else:
             min_count = options.min_count or self._top_k_threshold()
         self._ranked = 0
+        if options.algorithm == "classification":
+            self._forecast_at = self._nodes + self._plan.sizes.nodes_before_forecast
         log.info("mining %d baskets at a count of %d", self._engine.baskets, min_count)
 
         with self._new_job(min_count, options.min_confidence) as (survey, job):
             counts = job.counting.item_counts
             writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
-            search(job, options.algorithm, options.itemsets, options.rules, writer)
+            search(job, options.algorithm, options.itemsets, options.rules, self)
             funnel = self._add_findings(survey, job, strata) if strata else None
         if options.where is not None and self._engine.dialect == "duckdb":
             writer.add_segment(self._engine.table("baskets"))
@@ -109,6 +115,17 @@ class Miner:
             "run %d has %d itemsets and %d rules", writer.run_id, writer.itemsets, writer.rules
         )
         return row
+
+    def add_itemsets(self, found: Itemsets) -> None:
+        """Store them. Once in a long search, look whether all of them can be stored."""
+        options, job = self._options, self._job
+        if job and self._nodes >= self._forecast_at:
+            self._forecast_at = math.inf
+            refuse_if_too_many(job, options.itemsets, options.max_patterns)
+        self._writer.add_itemsets(found)
+
+    def add_rules(self, found: MeasuredRules) -> None:
+        self._writer.add_rules(found)
 
     def _add_findings(self, survey: Survey, job: Job, strata: Strata) -> Funnel:
         overlaps = overlaps_of(survey, catalog.sold_ids(self._session))

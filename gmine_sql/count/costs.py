@@ -19,6 +19,8 @@ class Costs:
     sql_per_word: float = 4e-9
     sql_per_lifted_row: float = 1.2e-7
     """Laying the baskets out in blocks, and the dozen queries of a run at a high threshold."""
+    sql_per_joined_pair: float = 3e-8
+    """Two g-items of one basket, in the self-join."""
     interpreted_per_count: float = 1e-5
     """What the search spends on one count while its kernels run as plain Python."""
     streamed_per_word: float = 1.5e-10
@@ -72,3 +74,7 @@ class Sizes:
     """With bitmaps this long, looking a g-itemset up costs much less than counting it twice."""
     least_counts_per_thread: int = 1 << 16
     """A smaller batch is not worth a thread."""
+    nodes_before_forecast: int = 1 << 19
+    """After so many nodes, a run looks whether its itemsets can fit `max_patterns` at all."""
+    spare_itemsets_for_top_k: int = 1 << 19
+    """A search for the `top_k` threshold starts again higher up after this many more than 2k."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -15,10 +16,10 @@ from gmine_sql.count.handover import Handover
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.recorded import BatchRecord, Record, Recorded
-from gmine_sql.count.sql import SqlCounter
+from gmine_sql.count.self_join import JoiningSqlCounter
 from gmine_sql.count.streamed import StreamedCounter
 from gmine_sql.count.table import SupportTable
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.threads import Threads
 from gmine_sql.model.swaps import Swapped, Swaps
 from gmine_sql.store.catalog import Survey
@@ -61,7 +62,8 @@ class Counting:
     @property
     def capacity(self) -> int:
         walkers = self.threads.count if self.concurrent else 1
-        return min(self._counter_of_all().capacity, self.plan.counts_per_batch(walkers))
+        least = StreamedCounter.capacity // 2 * self._streams  # Each batch costs a pass.
+        return min(self._counter_of_all().capacity, max(self.plan.counts_per_batch(walkers), least))
 
     @property
     def concurrent(self) -> bool:
@@ -85,11 +87,23 @@ class Counting:
         chosen = sets if where is None else sets * where
         return self.table.swapped(sets, swaps, chosen, self._count_new)
 
+    def baskets(self) -> Iterator[Ragged]:
+        """Each basket's g-items, ancestors included, some baskets at a time."""
+        from gmine_sql.kernels.tallies import lifted  # Loads the compiler.
+
+        for first, last in self._layout.slabs:
+            slab = replace(self._layout, first_basket=first, last_basket=last)
+            for sold in list(Handover(self._engine, slab)):  # The caller may run queries too.
+                sizes, items = lifted(sold, self._survey.lifts, self._survey.taxonomy.closures)
+                yield Ragged(offsets(sizes), items)
+
     def by_group(self, grouping: Grouping, items: Items) -> SqlGroupCounter | MemoryGroupCounter:
         """A counter of the g-itemsets of these g-items, in each group of baskets.
 
         It counts where the plan has the run count by now. Only the newest one may be used.
         """
+        if self._streams:
+            self._streaming.make_room()
         where = self._engine, self._layout, grouping, self._survey.members(items)
         plan, resident = self.plan, self._memory is not None
         if not self._streams and not self._fits_after_leaving_sql:
@@ -113,6 +127,8 @@ class Counting:
             if saved > scan or self.plan.counting == "memory":
                 under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
                 gates = np.unique(lifts.keys()[under[lifts.values]])
+                if self._streams:
+                    self._streaming.make_room()
                 yield rows, self._load(int(counts[items[lot]].sum()), gates.astype(np.int32))
 
     def _seconds_on_all(self, batch: Batch) -> float:
@@ -154,16 +170,19 @@ class Counting:
 
     @cached_property
     def _sql(self) -> Recorded:
-        lifts, closures = self._survey.lifts, self._survey.taxonomy.closures
-        return self._recorded(SqlCounter(self._engine, self._layout, lifts, closures))
+        data = self._engine, self._layout, self._survey.lifts, self._survey.taxonomy
+        return self._recorded(JoiningSqlCounter(*data, self._likely_counts, self.plan))
 
     @cached_property
     def _streamed(self) -> Recorded:
-        def counter_of(part: Ragged) -> Counter:
-            return self._in_memory([part], len(part.starts) - 1)
+        return self._recorded(self._streaming)
 
-        slabs = Handover(self._engine, self._layout)
-        return self._recorded(StreamedCounter(slabs, self._fitting, counter_of))
+    @cached_property
+    def _streaming(self) -> StreamedCounter:
+        def counter_of(slabs: Iterable[Ragged], baskets: int) -> Counter:
+            return self._in_memory(slabs, baskets, baskets / self._fitting)
+
+        return StreamedCounter(self._engine, self._layout, self._fitting, counter_of)
 
     def _load(self, baskets: int, gates: Items | None) -> Recorded:
         slabs, started = Handover(self._engine, self._layout, gates), time.perf_counter()
@@ -171,18 +190,20 @@ class Counting:
         self._record(BatchRecord("memory", 1, 0, time.perf_counter() - started, slabs.query))
         return self._recorded(counter)
 
-    def _in_memory(self, slabs: Iterable[Ragged], baskets: int) -> Counter:
+    def _in_memory(self, slabs: Iterable[Ragged], baskets: int, share: float = 1) -> Counter:
+        """A counter that takes this share of the budget."""
         from gmine_sql.count.lists import ListCounter  # Loads the compiler.
         from gmine_sql.count.memory import MemoryCounter
 
-        lifts, taxonomy, plan = self._survey.lifts, self._survey.taxonomy, self.plan
-        if baskets > self._in_bitmaps or (baskets <= self._in_lists and self._is_sparse):
+        lifts, taxonomy = self._survey.lifts, self._survey.taxonomy
+        plan, whole = self.plan.with_share(share), round(baskets / share)
+        if whole > self._in_bitmaps or (whole <= self._in_lists and self._is_sparse):
             return ListCounter(slabs, lifts, taxonomy, plan, self.threads)
         return MemoryCounter(slabs, baskets, lifts, taxonomy.parents, plan, self.threads)
 
     @cached_property
     def _is_sparse(self) -> bool:
-        has_taxonomy = len(self._survey.taxonomy.parents.values) > 0
+        has_taxonomy = not self._survey.taxonomy.is_flat
         return self.plan.prefers_lists(self._likely_counts, self._engine.baskets, has_taxonomy)
 
     def _recorded(self, counter: Counter) -> Recorded:

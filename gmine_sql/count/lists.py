@@ -6,7 +6,6 @@ the number of g-items times the number of baskets.
 
 import threading
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -41,13 +40,11 @@ class ListCounter:
         self._singles = np.diff(self._lists.holders.starts)
         self._tally_seconds = plan.costs.of_tallies(self._singles, self._baskets, rows)
         self._singles[0] = self._baskets
-        self._seconds_per_pair = plan.costs.per_pair(
-            self._baskets, len(taxonomy.parents.values) > 0
-        )
+        self._seconds_per_pair = plan.costs.per_pair(self._baskets, not taxonomy.is_flat)
 
         spare = max(plan.bytes_for_bitmaps - 8 * (rows + self._baskets), 0)
         self._pairs = KnownPairs(items, spare // 2)
-        self._bitmaps_plan = replace(plan, memory_budget=spare * 2 // 3)
+        self._bitmaps_plan = plan.with_share(spare / 2 / max(plan.bytes_for_bitmaps, 1))
         self._bitmaps: MemoryCounter | None = None
         self._making_bitmaps = threading.Lock()
         self._seconds_to_bitmaps = np.inf

@@ -66,6 +66,10 @@ class Plan:
             return batches >= self.sql_batches
         return bool(self.kernels_loaded) or seconds > self.costs.loading_kernels
 
+    def with_share(self, share: float) -> Self:
+        """The plan for a counter that may take only a part of the budget."""
+        return replace(self, memory_budget=int(self.memory_budget * share))
+
     def described(self) -> dict[str, Any]:
         """The plan as it is stored with its run."""
         return asdict(self)

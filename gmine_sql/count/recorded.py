@@ -44,16 +44,18 @@ class Recorded:
         started = time.perf_counter()
         if screened := self._counter.screen(batch, floor):
             counts, seconds = int(batch.sizes[screened.rows].sum()), time.perf_counter() - started
-            self._record(BatchRecord("memory", len(screened.rows), counts, seconds, None))
+            self._note(len(screened.rows), counts, seconds)
         return screened
 
     def _count(self, batch: Batch) -> Ints:
         started = time.perf_counter()
         counts = self._counter.count(batch)
-        query = self._counter.query if isinstance(self._counter, SqlCounter) else None
-        place, seconds = "sql" if query else "memory", time.perf_counter() - started
-        self._record(BatchRecord(place, len(batch), len(counts), seconds, query))
+        self._note(len(batch), len(counts), time.perf_counter() - started)
         return counts
+
+    def _note(self, nodes: int, counts: int, seconds: float) -> None:
+        query = self._counter.query if isinstance(self._counter, SqlCounter) else None
+        self._record(BatchRecord("sql" if query else "memory", nodes, counts, seconds, query))
 
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         yield from ()

@@ -1,27 +1,44 @@
-"""Counts baskets that do not fit in memory: for each batch, they pass through it part by part."""
+"""Counts baskets that do not all fit in memory: some stay, and the rest pass through per batch."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Counter
+from gmine_sql.count.engine import Engine
+from gmine_sql.count.handover import Handover
+from gmine_sql.count.layout import Layout
 from gmine_sql.kernels.arrays import Ints, Ragged
+
+CounterOf = Callable[[Iterable[Ragged], int], Counter]
+"""Takes slabs, and how many baskets they have at most."""
 
 
 class StreamedCounter(Counter):
     capacity = 1 << 18
     """So many counts take longer than the pass over the baskets."""
 
-    def __init__(
-        self, slabs: Iterable[Ragged], fitting: int, counter_of: Callable[[Ragged], Counter]
-    ) -> None:
-        """`slabs` can be read again and again, and `counter_of` takes up to `fitting` baskets."""
-        self._slabs, self._fitting, self._counter_of = slabs, fitting, counter_of
+    def __init__(self, engine: Engine, layout: Layout, fitting: int, counter_of: CounterOf) -> None:
+        """`fitting` baskets can be in memory at once. Where that is few of all, none stay."""
+        numbers = layout.last_basket - layout.first_basket + 1
+        self._staying = fitting * 7 // 8 if numbers < 8 * fitting else 0
+        self._passing, self._counter_of = fitting - self._staying, counter_of
+        cut = layout.first_basket + self._staying
+        self._first = Handover(engine, replace(layout, last_basket=cut - 1))
+        self._rest = Handover(engine, replace(layout, first_basket=cut))
+        self._kept: Counter | None = None
 
     def count(self, batch: Batch) -> Ints:
-        counts = np.zeros(batch.answer[-1], np.int64)
-        for starts, sold in self._slabs:
-            for first in range(0, len(starts) - 1, self._fitting):
-                part = Ragged(starts[first : first + self._fitting + 1], sold)
-                counts += self._counter_of(part).count(batch)
+        if self._staying and not self._kept:
+            self._kept = self._counter_of(self._first, self._staying)
+        counts = self._kept.count(batch) if self._kept else np.zeros(batch.answer[-1], np.int64)
+        for starts, sold in self._rest:
+            for first in range(0, len(starts) - 1, self._passing):
+                part = Ragged(starts[first : first + self._passing + 1], sold)
+                counts += self._counter_of([part], len(part.starts) - 1).count(batch)
         return counts
+
+    def make_room(self) -> None:
+        """Let go of the baskets that stay, until the next batch."""
+        self._kept = None

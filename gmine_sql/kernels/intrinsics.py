@@ -25,6 +25,21 @@ def popcount(_typing: Any, word: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_typing: Any, array: Any, _at: Any) -> Any:
+    """`prefetch(array, at)`: have the processor fetch a place that will soon be read."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        place = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, to keep, and of data.
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *(flag.type for flag in flags)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, *flags])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def common_bits(_typing: Any, one: Any, _at: Any, other: Any, _from: Any, _lines: Any) -> Any:
     """`common_bits(one, at, other, from, lines)`: the bits that two runs of whole lines share."""
 

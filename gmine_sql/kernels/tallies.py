@@ -12,11 +12,12 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items, Ragged
 from gmine_sql.kernels.bitmaps import Asked, aligned, count_bits
 from gmine_sql.kernels.filtering import add_needed
-from gmine_sql.kernels.intrinsics import LINE
+from gmine_sql.kernels.intrinsics import LINE, prefetch
 from gmine_sql.kernels.jit import compiled, helper
 
 WORDS_PER_PACK = 1 << 16
 """A member's baskets are packed so many at a time that their bitmaps stay in the cache."""
+AHEAD = 6
 
 
 class Lists(NamedTuple):
@@ -67,10 +68,20 @@ def turned(lists: Ragged, size: int) -> tuple[Ints, Items]:
 
 
 @helper
+def basket_at(lists: Lists, row: int) -> int:
+    """A basket of `holders`. Those after it lie far apart, so they are fetched ahead."""
+    (held, holders), last = lists, len(lists.holders.values) - 1
+    prefetch(held.starts, holders.values[min(row + 2 * AHEAD, last)])
+    prefetch(held.values, held.starts[holders.values[min(row + AHEAD, last)]])
+    return int(holders.values[row])
+
+
+@helper
 def tally_of(lists: Lists, member: int, tally: Items, base: int, least: int, found: Items) -> int:
     """Tally a member's pairs. `found` gets the g-items that reach `least`; returns how many."""
     (held, holders), size, low, goal = lists, 0, np.int32(base), np.int32(base + least)
-    for basket in holders.values[holders.starts[member] : holders.starts[member + 1]]:
+    for row in range(holders.starts[member], holders.starts[member + 1]):
+        basket = basket_at(lists, row)
         for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
             item = np.uint32(held.values[at])
             tally[item] = count = np.int32(max(tally[item], low) + 1)
@@ -131,15 +142,14 @@ def count_packed(
     lists: Lists, member: int, row_of: Items, rows: int, asked: Asked, nodes: Ints
 ) -> None:
     """The g-items that have no row, and so -1, all go to a last one that nobody reads."""
-    held, holders = lists
-    baskets = holders.values[holders.starts[member] : holders.starts[member + 1]]
+    held, last = lists.held, lists.holders.starts[member + 1]
     step = max(WORDS_PER_PACK // (rows * LINE), 1) * LINE * 64
-    for first in range(0, len(baskets), step):
-        some = baskets[first : first + step]
-        stride = ((len(some) - 1) // (64 * LINE) + 2) * LINE
+    for first in range(lists.holders.starts[member], last, step):
+        baskets = min(step, last - first)
+        stride = ((baskets - 1) // (64 * LINE) + 2) * LINE
         pack = aligned((rows + 1) * stride).reshape(1, rows + 1, stride)
-        for place, basket in enumerate(some):
-            word, bit = place >> 6, 1 << (place & 63)
+        for place in range(baskets):
+            basket, word, bit = basket_at(lists, first + place), place >> 6, 1 << (place & 63)
             for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
                 pack[0, row_of[np.uint32(held.values[at])], word] |= bit
         count_bits(pack, row_of, asked, nodes)

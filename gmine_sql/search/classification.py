@@ -18,6 +18,7 @@ from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
+from gmine_sql.search.whole_baskets import are_whole_baskets, maximal_baskets
 
 
 class Found(NamedTuple):
@@ -37,17 +38,23 @@ def mfgi_class(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     """Find the maximal, closed or frequent g-itemsets that satisfy the job's constraints."""
 
     def report(found: Found) -> None:
-        keep = job.constraints.admits(job.taxonomy, found.sets)
-        sets, counts, _, witness = found.only(keep & (form == "maximal" or found.witness == 0))
+        sets, counts, _, witness = stored(job, form, found)
         in_order(add)(Itemsets(sets, counts, witness if form == "maximal" else None))
 
-    head = job.head_of(job.constraints.containing)
-    if head is not None:
+    if are_whole_baskets(job, form):
+        maximal_baskets(job, add)
+    elif (head := job.head_of(job.constraints.containing)) is not None:
         root, counts = counted_root(job, head, job.items)
         limits = Limits(job, root.heads, job.searchable, UNLIMITED)
         remember = job.min_confidence is not None
         tree = ClassificationTree(job, form, limits, report, Prunings(), remember)
         tree.grow(root, counts, job.counting)
+
+
+def stored(job: Job, form: str, found: Found) -> Found:
+    """Those that a run stores. Of the maximal form it keeps the false positives too."""
+    keep = job.constraints.admits(job.taxonomy, found.sets)
+    return found.only(keep & (form == "maximal" or found.witness == 0))
 
 
 def counted_root(job: Job, head: Sets, items: Items) -> tuple[Nodes, Ints]:
@@ -80,15 +87,18 @@ class ClassificationTree:
     def grow(self, roots: Nodes, counts: Ints, counter: TreeCounter) -> None:
         if self.form == "frequent":
             self._report_all(roots)
-        walk(self.job, self._expand(roots, counts, counter), counter, self._visit)
+        walk(self.job, self.expand(roots, counts, counter), counter, self.visit)
 
-    def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
+    def visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
+        """Count a batch of nodes, and return their children."""
         nodes = self.limits.narrow(within_reach(self.job, nodes))
         if self.job.min_count > nodes.floor.min(initial=self.job.min_count):  # top_k raises it.
             nodes = replace(nodes, floor=np.maximum(nodes.floor, self.job.min_count))
-        return self._expand(nodes, count_top_down(nodes, self.job.taxonomy, counter), counter)
+            nodes = nodes[nodes.support >= nodes.floor]
+        return self.expand(nodes, count_top_down(nodes, self.job.taxonomy, counter), counter)
 
-    def _expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
+    def expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
+        """The same for nodes whose batch has been answered."""
         # Pruning Technique 2: a g-item that is infrequent under the head leaves the tail.
         settled = nodes.settle(counts, self.job.taxonomy.padded_closures)
         self.job.fired(self.prunings.technique_2, settled.dropped)
@@ -114,7 +124,11 @@ class ClassificationTree:
             rows, end = self._look_ahead(settled, np.flatnonzero(fertile & fitting), counter)
             last[rows] = end.stop
             ends.append(end)
-        return [*ends, self._children(settled, last)]
+        children = self._children(settled, last)
+        if (is_final := self.limits.is_final(children)).any():
+            self._report_all(children[is_final])
+            children = children[~is_final]
+        return [*ends, children]
 
     def _expand_frequent(self, settled: Settled) -> Nodes:
         """Every child is a result, and nothing needs its skipped g-items."""
@@ -171,7 +185,10 @@ class ClassificationTree:
     def _extended_within_form(self, settled: Settled, live: Mask) -> tuple[Ints, Items]:
         """The same where an extension must keep the count, for closed sets, or the limits."""
         nodes = settled.nodes
-        node, position = spread(nodes.start, nodes.stop)
+        if self.form == "maximal":  # Where a tail g-item surely fits, no need to try them all.
+            free = self.limits.room(nodes) + nodes.tail_size - (settled.absorbed - nodes.stop)
+            live = live & ((free < 1) | (nodes.tail_size == 0))
+        node, position = spread(nodes.start, np.where(live, nodes.stop, nodes.start))
         if self.form == "closed":
             same = settled.counts[position] == nodes.support[node]
             node, position = node[same], position[same]

@@ -51,6 +51,14 @@ class Limits:
         added = members * ~taxonomy.contains(self._roots[origin], members)
         return (lengths(members) <= self._max_length) & (lengths(added) <= self._max_added)
 
+    def is_final(self, nodes: Nodes) -> Mask:
+        """Which nodes are full, and have no member that a descendant could replace."""
+        is_final = nodes.depth >= self.max_depth
+        if not self._job.taxonomy.is_flat and is_final.any():
+            has_below = np.diff(self._nearest_below.starts) > 0
+            is_final &= ~has_below[nodes.heads].any(axis=1)
+        return is_final
+
     def narrow(self, nodes: Nodes) -> Nodes:
         """Give each node that is full, in place of its items, the next steps down from its members.
 

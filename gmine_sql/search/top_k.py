@@ -1,5 +1,6 @@
 """Finds the highest threshold that leaves at least k frequent g-itemsets."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,25 +14,49 @@ from gmine_sql.search.job import Job
 def kth_count(job: Job, k: int, report: Callable[[int], None]) -> int | None:
     """The k-th highest count, or None if fewer than k g-itemsets reach the job's threshold.
 
-    The threshold rises during the search: once k are known, only higher counts can change it.
+    A search from too low a threshold meets far more than k g-itemsets, and one from too high a
+    threshold finds fewer. Each narrows the range, and the next starts from its middle.
     `report` is told how many of the k are known, and may raise an error to stop the search.
     """
+    reached, highest = None, int(job.counting.item_counts[0])
+    while True:
+        floor = job.min_count
+        count, is_complete = _search(job, k, report)
+        if is_complete and (count or not reached):
+            return count
+        if count:
+            reached = count
+        else:
+            highest = floor - 1
+        if not reached or reached >= highest:
+            return reached
+        job.min_count = max(math.isqrt(reached * highest), reached + 1)
+
+
+def _search(job: Job, k: int, report: Callable[[int], None]) -> tuple[int | None, bool]:
+    """The k-th highest count that it met, and whether it went to the end of the tree.
+
+    The threshold rises during the search: once k are known, only higher counts can change it.
+    """
     best: list[Ints] = []
-    held, next_cut = 0, k
+    held, met, next_cut = 0, 0, k
+    most = 2 * k + job.counting.plan.sizes.spare_itemsets_for_top_k
 
     def keep_the_best() -> int:
         nonlocal held, next_cut
         best[:] = [np.partition(np.concatenate(best), -k)[-k:]]
-        held, next_cut = k, k + k // 8 + 1
+        held, next_cut = k, k + k // 4 + 1
         return int(best[0][0])
 
     def add(found: Itemsets) -> None:
-        nonlocal held
+        nonlocal held, met
         best.append(found.counts)
-        held += len(found.counts)
+        held, met = held + len(found.counts), met + len(found.counts)
         report(min(held, k))
-        if held >= next_cut:
+        if met > most:
+            job.min_count = int(job.counting.item_counts[0]) + 1
+        elif held >= next_cut:
             job.min_count = keep_the_best() + 1
 
     mfgi_class(job, "frequent", add)
-    return keep_the_best() if held >= k else None
+    return keep_the_best() if held >= k else None, met <= most

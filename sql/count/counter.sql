@@ -79,6 +79,23 @@ CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 -- A row for each basket and sold item.
 (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets} AS baskets)
 
+-- name: frequent_pairs
+-- The pair screen. `heads` gives each g-item a place, which is negative if its pairs are wanted.
+WITH placed AS (
+    SELECT {once} held.basket_no, heads.place
+    FROM {held} AS held
+    JOIN {lifts} AS lifts ON lifts.item_id = held.item_id
+    JOIN {lineage} AS lineage ON lineage.item = lifts.item
+    JOIN {heads} AS heads ON heads.item = lineage.ancestor
+)
+SELECT one.place AS one_place, other.place AS other_place, count(*) AS baskets
+FROM placed AS one
+JOIN placed AS other ON other.basket_no = one.basket_no AND other.place >= one.place
+WHERE one.place < 0
+GROUP BY one.place, other.place
+HAVING count(*) >= {floor}
+LIMIT {most}
+
 -- name: slab
 -- Hands baskets over to the memory counter.
 SELECT array_length(item_ids) AS items, item_ids FROM {baskets} AS baskets WHERE basket_no BETWEEN {first} AND {last}

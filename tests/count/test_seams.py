@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +13,8 @@ from gmine_sql.count.plan import Plan
 from tests.helpers import itemsets_of, rules_of
 
 BASKETS = 9000
+TALLIES = Costs(per_tally=1e-15, listing_per_lifted_row=0)
+JOINS = Costs(sql_per_joined_pair=0, sql_per_word=1)
 SEGMENTS = [None, "store = 3", "store < 40", "day BETWEEN 30 AND 32", "day IN (0, 89)"]
 PLAIN_COUNTS = """
     WITH RECURSIVE held AS (
@@ -68,7 +72,9 @@ def random_plan(rng):
         words_worth_a_lookup=rng.choice([1, 4096]),
         least_counts_per_thread=rng.choice([16, 1 << 16]),
     )
-    costs = rng.choice([Costs(), Costs(per_tally=1e-15, listing_per_lifted_row=0)])
+    costs = rng.choice(
+        [Costs(), TALLIES, replace(TALLIES, sql_per_joined_pair=0, sql_per_word=1e-6)]
+    )
     return Plan(sql_batches=rng.choice([0, 1, 2, 3, 5]), sizes=sizes, costs=costs)
 
 
@@ -122,10 +128,9 @@ def test_a_cold_process_keeps_a_small_job_in_sql_and_not_a_large_one(db):
 
 @pytest.mark.parametrize("batch_size", [None, 7])
 def test_the_pair_screen_engages_and_changes_nothing(db, batch_size):
-    costs = Costs(per_tally=1e-15, listing_per_lifted_row=0)
     runs = []
     for least in (1, 10**9):
-        db._plan = Plan(sizes=Sizes(least_screened_items=least), costs=costs)
+        db._plan = Plan(sizes=Sizes(least_screened_items=least), costs=TALLIES)
         runs.append(db.mine(min_count=40, counting="memory", batch_size=batch_size))
     assert itemsets_of(runs[0]) == itemsets_of(runs[1])
     assert batches(db, runs[0]) != batches(db, runs[1])
@@ -148,3 +153,76 @@ def test_no_memory_limit():
     db.sql("SET memory_limit = '-1'")
     db.load_transactions([["tea", "jam"], ["tea"]])
     assert itemsets_of(db.mine(min_count=2)) == {frozenset(["tea"]): 2}
+
+
+@pytest.mark.parametrize("where", [None, "store < 40"])
+@pytest.mark.parametrize(
+    ("counting", "costs", "budget"),
+    [
+        ("memory", replace(TALLIES, bitmaps_per_word=1), None),
+        ("memory", replace(TALLIES, memory_per_word=0, memory_per_count=1), 700_000),
+        ("memory", Costs(memory_per_count=1, bitmaps_per_word=0, bitmaps_per_lifted_row=0), None),
+        ("sql", JOINS, None),
+        ("sql", JOINS, 2000),
+    ],
+    ids=["lists", "few pairs fit", "lists and bitmaps", "self-join", "no pairs fit"],
+)
+def test_sparse_counters_equal_a_plain_count(db, where, counting, costs, budget):
+    db._plan = Plan(sizes=Sizes(least_screened_items=1), costs=costs)
+    expected = plain_counts(db, where, 20)
+    options = {"min_count": 20, "where": where, "counting": counting, "memory_budget": budget}
+    run = db.mine(itemsets="frequent", max_length=3, min_confidence=0.3, rules="strong", **options)
+    assert itemsets_of(run) == expected
+    for (antecedent, consequent), (count, antecedent_count) in rules_of(run).items():
+        assert antecedent_count == expected.get(antecedent, antecedent_count)
+        assert count == expected.get(antecedent | consequent, count)
+    joins = f"SELECT count(*) FROM gmine.batches WHERE run_id = {run.id} AND sql LIKE '%placed%'"
+    assert bool(db.sql(joins).fetchall()[0][0]) == (counting == "sql" and not budget)
+
+
+@pytest.mark.parametrize("budget", [None, 400_000, 150_000, 40_000])
+def test_many_rare_items_in_less_room_than_their_bitmaps(budget):
+    db = gmine_sql.connect()
+    rows = "SELECT range // 4 AS basket, 'p' || (hash(range) % 900) AS item FROM range(24000)"
+    db.load_transactions(db.sql(rows))
+    db._plan = Plan(kernels_loaded=True, sizes=Sizes(least_streamed_baskets=64))
+    pairs = db.sql(f"""
+        SELECT one.item, other.item, count(DISTINCT basket) AS baskets
+        FROM ({rows}) AS one JOIN ({rows}) AS other USING (basket)
+        WHERE one.item < other.item GROUP BY ALL HAVING baskets > 1
+    """).fetchall()
+    found = itemsets_of(db.mine(min_count=2, max_length=2, memory_budget=budget))
+    expected = {frozenset(pair): count for *pair, count in pairs}
+    assert {each: count for each, count in found.items() if len(each) == 2} == expected != {}
+    assert not any(each < pair for each in found if len(each) == 1 for pair in expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"exclude": "c1"}, {"memory_budget": 20_000}], ids=str)
+def test_whole_baskets_are_what_the_tree_finds_at_a_count_of_one(db, options):
+    runs = []
+    for least in (1, 10**9):
+        db._plan = Plan(sizes=Sizes(least_screened_items=least, least_rows_per_slab=3000))
+        runs.append(db.mine(min_count=1, where="store < 60", counting="memory", **options))
+    assert itemsets_of(runs[0]) == itemsets_of(runs[1])
+    assert runs[0].info["false_positives"] == 0 < runs[1].info["false_positives"]
+
+
+@pytest.mark.parametrize("k", [1, 30, 400, 3000])
+def test_top_k_starts_again_higher_up(db, k):
+    db._plan = Plan(sizes=Sizes(spare_itemsets_for_top_k=0))
+    counts = itemsets_of(db.mine(min_count=2, itemsets="frequent", max_length=3)).values()
+    run = db.mine(top_k=k, itemsets="frequent", max_length=3)
+    assert run.info["min_count"] == sorted(counts)[-k]
+
+
+@pytest.mark.parametrize("form", ["maximal", "closed", "frequent"])
+def test_the_forecast_refuses_only_what_cannot_be_stored(db, form):
+    db._plan = Plan(sizes=Sizes(nodes_before_forecast=0))
+    options = {"min_count": 2, "itemsets": form, "counting": "memory"}
+    info = db.mine(**options).info
+    size = info["itemset_count"] + info["false_positives"]
+    assert db.mine(max_patterns=size, **options).info["itemset_count"] == info["itemset_count"]
+    with pytest.raises(gmine_sql.LimitError, match=r"containing= or max_length=") as refusal:
+        db.mine(max_patterns=size // 3, **options)
+    forecast = re.search(r"about ([\d,]+)", str(refusal.value))[1]
+    assert int(forecast.replace(",", "")) == pytest.approx(size, rel=0.25)

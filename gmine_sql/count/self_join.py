@@ -1,0 +1,79 @@
+"""The SQL counter with a pair screen: one self-join of the baskets lists the frequent pairs."""
+
+import numpy as np
+
+from gmine_sql.count.batch import Batch, Screened
+from gmine_sql.count.engine import Engine
+from gmine_sql.count.layout import Layout
+from gmine_sql.count.pairs import KnownPairs, Partners
+from gmine_sql.count.plan import Plan
+from gmine_sql.count.sql import SqlCounter
+from gmine_sql.kernels.arrays import Ints, Items, Ragged, spread
+from gmine_sql.model.taxonomy import Taxonomy
+
+MOST_ROWS = 2**31 - 1
+"""The highest LIMIT that Spark takes."""
+
+
+class JoiningSqlCounter(SqlCounter):
+    def __init__(
+        self,
+        engine: Engine,
+        layout: Layout,
+        lifts: Ragged,
+        taxonomy: Taxonomy,
+        likely_counts: Ints,
+        plan: Plan,
+    ) -> None:
+        super().__init__(engine, layout, lifts, taxonomy.closures)
+        self._pairs = KnownPairs(taxonomy.size, plan.bytes_for_bitmaps // 2)
+        self._likely_counts, self._is_flat = likely_counts.copy(), taxonomy.is_flat
+        costs, rows = plan.costs, int(likely_counts.sum())
+        self._likely_counts[0] = engine.baskets + 1
+        share = 1 if taxonomy.is_flat else costs.counted_share
+        self._seconds_per_pair = (engine.baskets / 64 + 50) * costs.sql_per_word * share
+        self._join_seconds = likely_counts * (2 * rows / engine.baskets * costs.sql_per_joined_pair)
+        self._scan_seconds = rows * costs.sql_per_lifted_row + engine.seconds_per_query
+
+    def count(self, batch: Batch) -> Ints:
+        if not len(self._pairs):
+            return super().count(batch)
+        counts, members = np.zeros(batch.answer[-1], np.int64), batch.rarest(self._likely_counts)
+        left = np.sort(self._pairs.look_up(batch, np.argsort(members), members, counts))
+        places = spread(batch.answer[left], batch.answer[left + 1])[1]
+        if len(places):
+            counts[places] = super().count(batch.nodes(left))
+        return counts
+
+    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+        members = batch.rarest(self._likely_counts)
+        saved = self._pairs.missing(members, floor, batch.sizes * self._seconds_per_pair)
+        saved -= self._join_seconds
+        if saved[saved > 0].sum() > self._scan_seconds:
+            wanted = np.flatnonzero(saved > 0).astype(np.int32)
+            self._pairs.add(wanted, int(floor.min()), self._partners)
+        return self._pairs.screen(batch, members, floor)
+
+    def _partners(self, members: Items, floor: int, room: int) -> Partners | None:
+        """The query gives each pair once, with the g-item of the lower `place` first."""
+        place = np.arange(len(self._likely_counts), dtype=np.int32)
+        place[members] -= len(place)
+        self._engine.send("heads", {"item": np.arange(len(place), dtype=np.int32), "place": place})
+        distinct = "" if self._is_flat else "DISTINCT"
+        self.query = self._query(
+            "frequent_pairs", floor=floor, most=min(room // 2 + 1, MOST_ROWS), once=distinct
+        )
+        found = self._engine.fetch(self.query)
+        one, other, counts = found["one_place"], found["other_place"], found["baskets"]
+        if len(counts) > min(room // 2, MOST_ROWS - 1):
+            self._scan_seconds = np.inf
+            return None
+        is_mirrored = (other < 0) & (one != other)
+        keys = np.append(one, other[is_mirrored]) % len(place)
+        partners = np.append(other, one[is_mirrored]) % len(place)
+        order = np.argsort(keys.astype(np.int64) << 32 | partners)
+        return Partners(
+            np.bincount(keys, minlength=len(place))[members],
+            partners[order].astype(np.int32),
+            np.append(counts, counts[is_mirrored])[order].astype(np.int32),
+        )
