@@ -6,6 +6,8 @@ Tests set them to reach, with little data, the paths that large data takes.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gmine_sql.kernels.arrays import Floats, Ints
 
 
@@ -42,7 +44,8 @@ class Costs:
 
     def of_tallies(self, counts: Ints, baskets: int, lifted_rows: int) -> Floats:
         """Walking the baskets of g-items with these counts. Long baskets are met more often."""
-        return counts * ((2 * lifted_rows / max(baskets, 1) + 8) * self.per_tally)
+        per_basket = (2 * lifted_rows / max(baskets, 1) + 8) * self.per_tally
+        return counts.astype(np.float64) * per_basket
 
     def per_pair(self, baskets: int, has_taxonomy: bool) -> float:
         """What a pair that is not screened takes on bitmaps."""

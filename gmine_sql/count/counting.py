@@ -217,4 +217,4 @@ def _likely_counts(engine: Engine, survey: Survey) -> Ints:
     if parents.max() > 1:  # The roots' bounds may count a sold item many times.
         return counts
     share = engine.baskets * engine.items_per_basket / max(survey.bounds[parents == 0].sum(), 1)
-    return np.minimum(counts, np.ceil(survey.bounds * share).astype(np.int64))
+    return np.asarray(np.minimum(counts, np.ceil(survey.bounds * share)), np.int64)

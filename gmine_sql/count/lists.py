@@ -66,7 +66,7 @@ class ListCounter:
 
     def screen(self, batch: Batch, floor: Ints) -> Screened | None:
         members = batch.rarest(self._singles)
-        saved = self._pairs.missing(members, floor, batch.sizes * self._seconds_per_pair)
+        saved = self._pairs.missing(members, floor, batch.sizes) * self._seconds_per_pair
         if self._seconds_to_bitmaps < np.inf:
             saved -= self._tally_seconds
         wanted = np.flatnonzero(saved > 0).astype(np.int32)

@@ -40,9 +40,10 @@ class KnownPairs:
     def __len__(self) -> int:
         return len(self._pairs.partners)
 
-    def missing(self, members: Items, floor: Ints, saved: Floats) -> Floats:
-        """By g-item, what its pairs would save the nodes for which they are not known yet."""
-        return np.bincount(members, saved * (self._floor[members] > floor), len(self._floor))
+    def missing(self, members: Items, floor: Ints, sizes: Ints) -> Floats:
+        """By g-item, how many counts are asked by the nodes for which its pairs are not known."""
+        asked = sizes * (self._floor[members] > floor)
+        return np.asarray(np.bincount(members, asked, len(self._floor)), np.float64)
 
     def add(self, members: Items, floor: int, find: FindPartners) -> None:
         """Have the pairs of these g-items counted, as far as there is room."""

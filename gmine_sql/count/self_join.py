@@ -47,7 +47,7 @@ class JoiningSqlCounter(SqlCounter):
 
     def screen(self, batch: Batch, floor: Ints) -> Screened | None:
         members = batch.rarest(self._likely_counts)
-        saved = self._pairs.missing(members, floor, batch.sizes * self._seconds_per_pair)
+        saved = self._pairs.missing(members, floor, batch.sizes) * self._seconds_per_pair
         saved -= self._join_seconds
         if saved[saved > 0].sum() > self._scan_seconds:
             wanted = np.flatnonzero(saved > 0).astype(np.int32)

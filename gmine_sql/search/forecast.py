@@ -38,7 +38,8 @@ def refuse_if_too_many(job: Job, form: str, limit: int) -> None:
     head = job.head_of(job.constraints.containing)
     if head is None or are_whole_baskets(job, form):
         return
-    probe, sizes, odds = Probe(job, form, head), [], 1.0
+    probe, odds = Probe(job, form, head), 1.0
+    sizes: list[float] = []
     while 0.5 < odds < ODDS and len(sizes) < MOST_PROBES:
         sizes.append(probe.size(random))
         odds *= min(sizes[-1] / limit, ODDS)
