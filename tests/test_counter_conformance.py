@@ -8,12 +8,14 @@ import pytest
 
 import gmine_sql
 from gmine_sql.count.batch import Batch
-from gmine_sql.count.costs import Sizes
+from gmine_sql.count.costs import Costs, Sizes
 from gmine_sql.count.handover import Handover
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
+from gmine_sql.count.self_join import JoiningSqlCounter
 from gmine_sql.count.sql import SqlCounter
 from gmine_sql.kernels.arrays import Ragged
+from gmine_sql.model.taxonomy import Taxonomy
 
 SOLD, G_ITEMS = 30, 42
 EVERYWHERE, NOWHERE = range(1, 21), G_ITEMS - 1
@@ -117,3 +119,23 @@ def test_handover_brings_each_basket_once(case, engine, gates, rows):
         brought += (sorted(slab.of(row).tolist()) for row in range(len(slab.starts) - 1))
     wanted = [basket for basket in case.baskets if gates is None or basket.intersection(gates)]
     assert sorted(brought) == sorted(sorted(map(case.ids.get, basket)) for basket in wanted)
+
+
+@pytest.mark.parametrize("members", [range(1, G_ITEMS), range(19, 30)], ids=["all", "some"])
+def test_the_self_join_lists_the_frequent_pairs(case, engine, members):
+    pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
+    pairs.remove((case.ids[0], 2))  # It is reached as the parent of 1.
+    lifts = Ragged.from_pairs(*np.array(pairs).T, max(case.ids.values()) + 1)
+    parents = Ragged.from_pairs(np.array([1]), np.array([2]), G_ITEMS)
+    data = engine, layout_of(engine, 1 << 15), lifts, Taxonomy(parents, parents)
+    plan = Plan(memory_budget=1 << 24, costs=Costs(sql_per_word=1))
+    counter = JoiningSqlCounter(*data, np.ones(G_ITEMS, np.int64), plan)
+    heads, items = np.array(members, np.int32)[:, None], np.arange(1, G_ITEMS, dtype=np.int32)
+    zeros = np.zeros(len(heads), np.int64)
+    rows, partners = counter.screen(Batch(heads, zeros, zeros + len(items), items), zeros + 7000)
+    assert len(rows) == len(members)
+    found = [(member, partners.of(row).tolist()) for row, member in enumerate(members)]
+    for member, listed in found:
+        assert listed == [item for item in items if case.count([member, item]) >= 7000]
+    check(case, counter, [([member], listed) for member, listed in found if listed])
+    assert "placed" in counter.query

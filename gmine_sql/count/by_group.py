@@ -57,8 +57,8 @@ class SqlGroupCounter:
             engine.send("group_sets", asked)
             found = engine.fetch(query)
             parts.append((found["node"], found["group_code"], found["baskets"]))
-            nodes, seconds = rows.stop - rows.start, time.perf_counter() - started
-            self._record(BatchRecord("sql", nodes, nodes, seconds, query))
+            asked_for, seconds = rows.stop - rows.start, time.perf_counter() - started
+            self._record(BatchRecord("sql", 1, asked_for, seconds, query))
         row, codes, counts = (np.concatenate(each).astype(np.int64) for each in zip(*parts))
         starts = offsets(np.bincount(row, minlength=len(sets)))
         return GroupCounts(starts, self._grouping.groups_of(codes), counts)
@@ -98,9 +98,7 @@ class MemoryGroupCounter:
         for part in self._kept or self._parts():
             counts = part.count(sets, self._threads)
             total = counts if total is None else GroupCounts(*added(*total, *counts))
-        self._record(
-            BatchRecord("memory", len(sets), len(sets), time.perf_counter() - started, None)
-        )
+        self._record(BatchRecord("memory", 1, len(sets), time.perf_counter() - started, None))
         assert total is not None, "An engine has at least one basket."
         return total
 
