@@ -21,6 +21,8 @@ class Costs:
     sql_per_word: float = 4e-9
     sql_per_lifted_row: float = 1.2e-7
     """Laying the baskets out in blocks, and the dozen queries of a run at a high threshold."""
+    sql_per_laid_out_word: float = 2e-8
+    """What each word of the blocks adds to that. In sparse data nearly all of them are empty."""
     sql_per_joined_pair: float = 3e-8
     """Two g-items of one basket, in the self-join."""
     interpreted_per_count: float = 1e-5

@@ -44,7 +44,11 @@ class Counting:
         self._fitting = max(self._in_bitmaps, self._in_lists)
         """How many baskets fit in memory at once."""
         self._sql_batches = 0
-        self._sql_seconds = self._lifted_rows * plan.costs.sql_per_lifted_row
+        laid_out = np.minimum(self._likely_counts * self._layout.words_per_block, self._words)
+        self._sql_seconds = (
+            self._lifted_rows * plan.costs.sql_per_lifted_row
+            + int(laid_out.sum()) * plan.costs.sql_per_laid_out_word
+        )
         """By the cost model, what the batches in SQL have taken, with laying out the blocks."""
         self._has_left_sql = plan.leaves_sql(0, self._sql_seconds)
 
