@@ -19,7 +19,7 @@ class GroupedBitmaps:
         self._bitmaps = kernels.aligned(items * words).reshape(items, words)
         kernels.set_bits(self._bitmaps, baskets, members, 0)
         self._groups = np.pad(groups.astype(np.int32), (0, 64 * words - len(groups)), "edge")
-        self._most_groups = np.count_nonzero(np.diff(groups)) + 1
+        self._most_groups = int(np.count_nonzero(np.diff(groups))) + 1
 
     def count(self, sets: Sets, threads: Threads) -> GroupCounts:
         """A set with no member counts nothing."""
