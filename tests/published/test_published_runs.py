@@ -39,7 +39,10 @@ def test_trees_and_forests_equal_the_oracle(seed):
 
 
 def test_in_sql_each_scan_is_one_query_of_at_most_num_frequencies():
-    db = loaded(*random_case(4, size=12))
+    rng = random.Random(0)
+    db = loaded(
+        [rng.sample(range(12), 4) for _ in range(40)], [(no, f"c{no % 4}") for no in range(12)]
+    )
     run = db.mine(min_count=2, algorithm="published", counting="sql", batch_size=25)
     _survey, _items, *scans = db.sql(
         "SELECT counts, sql FROM gmine.batches ORDER BY batch_id"
