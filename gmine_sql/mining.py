@@ -17,7 +17,7 @@ from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.recorded import BatchRecord
-from gmine_sql.errors import LimitError
+from gmine_sql.errors import LimitError, OptionError
 from gmine_sql.findings.money import amounts_spent
 from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.findings.search import Funnel, find_findings
@@ -28,6 +28,7 @@ from gmine_sql.model.sets import united
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
+from gmine_sql.published.driver import refuse_beyond_reach
 from gmine_sql.search.algorithms import search
 from gmine_sql.search.forecast import refuse_if_too_many
 from gmine_sql.search.job import PRUNINGS, Job, Phdb
@@ -84,6 +85,8 @@ class Miner:
             self._forecast_at = self._nodes + self._plan.sizes.nodes_before_forecast
         log.info("mining %d baskets at a count of %d", self._engine.baskets, min_count)
 
+        if options.algorithm == "published":
+            self._check_published_can_serve(min_count)
         with self._new_job(min_count, options.min_confidence) as (survey, job):
             counts = job.counting.item_counts
             writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
@@ -137,6 +140,15 @@ class Miner:
             self._writer.add_findings(findings, amounts)
         return funnel
 
+    def _check_published_can_serve(self, min_count: int) -> None:
+        if item := catalog.item_with_two_parents(self._session):
+            raise OptionError(
+                f'algorithm="published" needs a tree or a forest, and {item!r} has two parents. '
+                "Leave algorithm out: the default search serves a DAG."
+            )
+        with self._new_job(min_count, self._options.min_confidence, recorded=False) as (_, job):
+            refuse_beyond_reach(job)
+
     def _top_k_threshold(self) -> int:
         """Search above ever lower thresholds, since each decides how many g-items are counted."""
         floor = self._engine.baskets
@@ -158,15 +170,16 @@ class Miner:
 
     @contextmanager
     def _new_job(
-        self, min_count: int, min_confidence: float | None
+        self, min_count: int, min_confidence: float | None, recorded: bool = True
     ) -> Iterator[tuple[Survey, Job]]:
         options, started = self._options, time.perf_counter()
         survey = catalog.survey(self._session, min_count)
+        record = self._record if recorded else lambda _: None
         if options.counting != "memory":  # There the survey is part of the handover.
             seconds = time.perf_counter() - started
-            self._record(BatchRecord("sql", 1, len(survey.ids) - 1, seconds, survey.query))
+            record(BatchRecord("sql", 1, len(survey.ids) - 1, seconds, survey.query))
         constraints, phdb = self._constraints(survey), Phdb(options.batch_size, options.sigma)
-        with Counting(self._engine, survey, self._plan, self._record) as counting:
+        with Counting(self._engine, survey, self._plan, record) as counting:
             self._job = Job(survey.taxonomy, constraints, counting, min_count, min_confidence, phdb)
             yield survey, self._job
         self._job = None

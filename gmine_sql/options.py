@@ -14,6 +14,7 @@ RULES = ("essential", "strong")
 COUNTING = ("auto", "sql", "memory")
 SERVES = {
     "classification": ITEMSETS,
+    "published": ("maximal",),
     "prutax": ("frequent",),
     "lattice": ("maximal",),
     "cumulate": ("frequent",),
@@ -103,9 +104,12 @@ class Options:
         on_rules += ['rules="strong"'] * (self.rules == "strong")
         if on_rules and self.min_confidence is None:
             raise OptionError(f"{on_rules[0]} is about rules, so it needs min_confidence.")
-        beyond = on_rules + [name for name in ("max_length", "containing") if getattr(self, name)]
-        if self.algorithm == "lattice" and beyond:
-            raise OptionError(f'algorithm="lattice" cannot serve {beyond[0]}. Leave algorithm out.')
+        beyond = [name for name in on_rules if name != "adjust_for"]
+        beyond += [name for name in ("max_length", "containing") if getattr(self, name)]
+        if self.algorithm in ("lattice", "published") and beyond:
+            raise OptionError(
+                f'algorithm="{self.algorithm}" cannot serve {beyond[0]}. Leave algorithm out.'
+            )
 
 
 def one_of(name: str, value: object, allowed: Collection[str]) -> None:

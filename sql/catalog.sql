@@ -122,3 +122,7 @@ SELECT coalesce(max(item_id) + 1, 0) FROM {g}.item_names
 
 -- name: means
 SELECT current_setting('memory_limit'), current_setting('threads')
+
+-- name: item_with_two_parents
+SELECT min(item) FROM {g}.item_names
+WHERE item_id IN (SELECT child_id FROM {g}.taxonomy_edges GROUP BY child_id HAVING count(DISTINCT parent_id) > 1)

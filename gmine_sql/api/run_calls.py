@@ -44,7 +44,7 @@ class RunCalls(Connected):
         algorithm: str | None = None,
         counting: str = "auto",
         batch_size: int | None = None,
-        sigma: float = -1.0,
+        sigma: float | None = None,
         memory_budget: int | str | None = None,
         threads: int | None = None,
         max_patterns: int = MAX_PATTERNS,
@@ -71,7 +71,7 @@ class RunCalls(Connected):
             algorithm="classification" if algorithm is None else algorithm,
             counting=counting,
             batch_size=batch_size,
-            sigma=sigma,
+            sigma=(1 if algorithm == "published" else -1) if sigma is None else sigma,
             memory_budget=None
             if memory_budget is None
             else size_in_bytes("memory_budget", memory_budget),

@@ -76,7 +76,7 @@ class Counting:
     def count(self, batch: Batch) -> Ints:
         if self._memory and self.concurrent:
             return self._memory.count(batch)
-        return self.table.count(batch, self._count_new)
+        return self.table.count(batch, self.count_afresh)
 
     def screen(self, batch: Batch, floor: Ints) -> Screened | None:
         self._consider_leaving_sql(batch)
@@ -84,12 +84,12 @@ class Counting:
 
     def supports(self, sets: Sets) -> Ints:
         """The count of each set, from the table where it is known."""
-        return self.table.supports(sets, self._count_new)
+        return self.table.supports(sets, self.count_afresh)
 
     def swapped(self, sets: Sets, swaps: Swaps, where: Mask | None = None) -> Swapped:
         """The count of each set after each swap of each member, or of those in chosen places."""
         chosen = sets if where is None else sets * where
-        return self.table.swapped(sets, swaps, chosen, self._count_new)
+        return self.table.swapped(sets, swaps, chosen, self.count_afresh)
 
     def baskets(self) -> Iterator[Ragged]:
         """Each basket's g-items, ancestors included, some baskets at a time."""
@@ -167,7 +167,8 @@ class Counting:
             self._memory = self._load(self._engine.baskets, None)
         return self._memory or (self._streamed if self._streams else self._sql)
 
-    def _count_new(self, batch: Batch) -> Ints:
+    def count_afresh(self, batch: Batch) -> Ints:
+        """Count the whole batch in the baskets, with no look at the table of known counts."""
         self._sql_seconds += self._consider_leaving_sql(batch)
         self._sql_batches += not self._has_left_sql
         return self._counter_of_all().count(batch)

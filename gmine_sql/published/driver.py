@@ -80,7 +80,7 @@ def refuse_beyond_reach(job: Job) -> None:
         if found > most:
             raise LimitError(
                 f'This run has over {most:,} maximal g-itemsets, and algorithm="published" is '
-                "plain Python that would take too long. Raise the threshold, or leave algorithm out."
+                "plain Python, too slow for that. Raise the threshold, or leave algorithm out."
             )
 
     if len(job.items) > FEW_ITEMS:

@@ -39,7 +39,7 @@ class Forest:
 
     @classmethod
     def of(cls, taxonomy: Taxonomy, items: Iterable[int]) -> Self:
-        """The part of a taxonomy that has these g-items, each with at most one parent among them."""
+        """The part of a taxonomy that has these g-items, each with at most one parent."""
         return cls({item: next(iter(taxonomy.parents.of(item).tolist()), None) for item in items})
 
     def above(self, itemset: Itemset) -> "Forest":

@@ -51,7 +51,7 @@ def children_by_s2(forest: Forest, node: Node, below: Itemset) -> list[Node]:
 
 
 def children_by_s3(forest: Forest, node: Node) -> list[Node] | None:
-    """§5.2.3, third case: with and without the first g-item of S3 that is no leaf, if it has one."""
+    """§5.2.3, third case: with and without the first g-item of S3 that is no leaf, if any."""
     s1, _, s3 = node
     for i, x in enumerate(s3):
         if not forest.is_leaf(x):

@@ -62,10 +62,10 @@ def maxconf(forest: Forest, node: RuleNode) -> Ratio:
 
 
 def minconf_processing(forest: Forest, node: RuleNode) -> Iterator[tuple[Closure, Closure]]:
-    """§6.4.2: the essential rules of a subtree in which all are strong, as (antecedent, both sides).
+    """§6.4.2: the essential rules of a subtree where all are strong, as (antecedent, whole).
 
-    Each has the largest consequent. Their antecedents are the smallest one, with any g-itemset added
-    whose members that consequent does not contain.
+    Each has the largest consequent. Their antecedents are the smallest one, with any g-itemset
+    added whose members that consequent does not contain.
     """
     left, right = node
     ante_0, cons_0 = forest.closure(left.s1 + left.s2), forest.closure(corresponding(forest, right))

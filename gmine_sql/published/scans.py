@@ -1,8 +1,8 @@
 """PHDB (§5.5): expands a tree ahead of its counts, to ask for `num` frequencies in each scan.
 
-A node whose frequencies are not known yet is expanded for the time being, as if nothing were pruned.
-Its children's frequencies join the scan. They are wasted if it is pruned after all, and that is why
-the choice between depth and breadth matters.
+A node whose frequencies are not known yet is expanded for the time being, as if nothing were
+pruned. Its children's frequencies join the scan. They are wasted if it is pruned after all, and
+that is why the choice between depth and breadth matters.
 """
 
 import heapq
@@ -153,10 +153,10 @@ class Walk(Generic[AnyNode]):
                 taken.append(visit := _pop(live, depth))
             else:
                 visit = self._visit(*_pop(ahead, depth))
-            for itemset, count in visit.counts.items():
-                if count is None and len(wanted) < scanner.num:
-                    if (closure := scanner.closure(itemset)) not in scanner.known:
-                        wanted.setdefault(closure, itemset)
+            for itemset in (each for each, count in visit.counts.items() if count is None):
+                closure = scanner.closure(itemset)
+                if closure not in scanner.known and len(wanted) < scanner.num:
+                    wanted.setdefault(closure, itemset)
             for child in islice(self._children(visit, noting=False), scanner.num - len(wanted)):
                 heapq.heappush(ahead.setdefault(depth + 1, []), child)
         return wanted, taken

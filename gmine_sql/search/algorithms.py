@@ -1,6 +1,7 @@
 """Runs the algorithm that was asked for."""
 
 from gmine_sql.model.patterns import Itemsets
+from gmine_sql.published.driver import run_published
 from gmine_sql.search.apriori import basic, cumulate
 from gmine_sql.search.classification import mfgi_class
 from gmine_sql.search.job import Job, Results
@@ -25,6 +26,8 @@ def search(job: Job, algorithm: str, itemsets: str, rules: str, results: Results
         lattice.mfgi_lattice(results.add_itemsets)
         if job.min_confidence is not None:
             lattice.egr_lattice(job.min_confidence, measurer.add)
+    elif algorithm == "published":
+        run_published(job, results.add_itemsets, measurer.add)
     else:
         if algorithm in _LISTING:
             _LISTING[algorithm](job, add_admitted)

@@ -25,6 +25,8 @@ PRUNINGS = (
     "prutax_subsets",
     "prutax_redundant",
     "prutax_parents",
+    "scans",
+    "frequencies",
 )
 
 

@@ -126,3 +126,8 @@ def sold_ids(session: Session) -> Items:
 def attribute_ids(session: Session) -> Items:
     """The ids of the items of the form `column=value`, which add nothing to a basket's size."""
     return session.arrays(session.sql("catalog.attribute_ids"))["item_id"]
+
+
+def item_with_two_parents(session: Session) -> str | None:
+    """Some item that makes the taxonomy a DAG, if it is one."""
+    return session.value("catalog.item_with_two_parents")  # type: ignore[no-any-return]

@@ -42,6 +42,8 @@ DETAIL_TYPES = {
     "prutax_subsets": "BIGINT",
     "prutax_redundant": "BIGINT",
     "prutax_parents": "BIGINT",
+    "scans": "BIGINT",
+    "frequencies": "BIGINT",
     "adjust_for": "VARCHAR[]",
 }
 
