@@ -51,10 +51,10 @@ def seconds(data):
         "Pairs of products": lambda: db.affinities(level="item"),
     }
     rows = [
-        [title, f"{len(call()):,}", f"{timeit.timeit(call, timer=time.process_time, number=1):.2f}"]
+        [title, f"{len(call()):,}", f"{timeit.timeit(call, number=1):.2f}"]
         for title, call in calls.items()
     ]
-    return table(["Call", "Rows", "Processor seconds"], rows)
+    return table(["Call", "Rows", "Seconds"], rows)
 
 
 def main():

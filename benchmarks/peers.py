@@ -74,15 +74,3 @@ def extend(folder):
 def pyfim(extended, miner, min_count, target):
     """[(codes, count)] from `fpgrowth` or `eclat`."""
     return getattr(fim, miner)(extended.baskets, target=target, supp=-min_count)
-
-
-def fpmax(folder, min_count):
-    """The number of maximal sets that mlxtend finds."""
-    import pandas as pd
-    from mlxtend.frequent_patterns import fpmax
-    from mlxtend.preprocessing import TransactionEncoder
-
-    baskets = extend(folder).baskets
-    matrix = TransactionEncoder().fit_transform(baskets, sparse=True)
-    matrix = matrix[:, np.flatnonzero(matrix.sum(axis=0) >= min_count)]
-    return len(fpmax(pd.DataFrame(matrix.toarray()), min_support=(min_count - 0.5) / len(baskets)))

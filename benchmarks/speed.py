@@ -1,4 +1,4 @@
-"""gmine_sql against PyFIM and mlxtend, side by side, from the same Parquet files."""
+"""gmine_sql against PyFIM, side by side, from the same Parquet files."""
 
 import multiprocessing
 import re
@@ -57,7 +57,6 @@ HELD_OUT_LINES = [
 """Each real data set as a small job and as a larger one, at thresholds that `LINES` lacks."""
 FREQUENT_LINES = [("completejourney", 0.005), ("synthetic 1M", 0.01)]
 COUNTING_LINES = [("groceries", 0.01), ("completejourney", 0.02), ("synthetic 1M", 0.05)]
-MLXTEND_SECONDS = 20
 MAXIMAL_HEADER = [
     "Data",
     "Support",
@@ -134,13 +133,13 @@ def side_by_side(folder, support, target, repeats, **variants):
 
 
 def maximal_row(name, support, folder, repeats):
-    """A row under `MAXIMAL_HEADER`, its speed-up, and the number of maximal sets."""
+    """A row under `MAXIMAL_HEADER`, and its speed-up."""
     seconds, miner, size = side_by_side(folder, support, "m", repeats, ours={})
     speedup = seconds["peer"] / seconds["ours"]
     times = f"{seconds['ours']:.3f}", f"{seconds['peer']:.3f}"
     row = [name, support, f"{size:,}", *times, miner, f"**{speedup:.1f}x**"]
     print(*row, flush=True)
-    return row, speedup, size
+    return row, speedup
 
 
 def mean_row(mean):
@@ -150,17 +149,14 @@ def mean_row(mean):
 def maximal(lines, options):
     rows, speedups = [], {}
     for name, support, folder in lines:
-        row, speedup, size = maximal_row(name, support, folder, options.repeats)
+        row, speedup = maximal_row(name, support, folder, options.repeats)
         speedups[f"{name} at {support}"] = speedup
-        min_count = ours(folder, support).info["min_count"]
-        fpmax = attempt(partial(peers.fpmax, folder, min_count), MLXTEND_SECONDS)
-        assert fpmax is None or fpmax[1] == size
-        rows.append([*row, f"{fpmax[0]:.1f}" if fpmax else f"over {MLXTEND_SECONDS}"])
+        rows.append(row)
     mean = statistics.geometric_mean(speedups.values())
-    rows.append([*mean_row(mean), ""])
+    rows.append(mean_row(mean))
     if options.write:
         plot(speedups, mean)
-    return f"{table([*MAXIMAL_HEADER, 'mlxtend, s'], rows)}\n\nMeasured on {machine()}."
+    return f"{table(MAXIMAL_HEADER, rows)}\n\nMeasured on {machine()}."
 
 
 def plot(speedups, mean):
@@ -180,7 +176,7 @@ def plot(speedups, mean):
 def held_out(lines, options):
     if not lines:
         return "These lines need the real data sets."
-    rows, speedups, _ = zip(*(maximal_row(*line, options.repeats) for line in lines))
+    rows, speedups = zip(*(maximal_row(*line, options.repeats) for line in lines))
     return table(MAXIMAL_HEADER, [*rows, mean_row(statistics.geometric_mean(speedups))])
 
 

@@ -3,14 +3,11 @@
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
-from gmine_sql.errors import OptionError
+from gmine_sql.api.levels import SOLD_ITEMS, at_most_one, ids_on_level
 from gmine_sql.findings.affinities_of_level import affinities_of_level
 from gmine_sql.findings.affinities_of_one import affinities_of_one
 from gmine_sql.options import Names, name_list, some_text
 from gmine_sql.store import catalog
-from gmine_sql.store.session import Session
-
-SOLD_ITEMS = "item"
 
 
 class AffinityCalls(Connected):
@@ -53,27 +50,14 @@ class AffinityCalls(Connected):
             >>> db.affinities("tea").select("item, count, expected_count, direction").fetchall()
             [('jam', 60, 36.0, 'more'), ('ham', 0, 24.0, 'less')]
         """
-        named, columns = _at_most_one("name", name), name_list("adjust_for", adjust_for)
-        chosen_level = _at_most_one("level", level)
+        named, columns = at_most_one("name", name), name_list("adjust_for", adjust_for)
+        chosen_level = at_most_one("level", level)
         where = None if where is None else some_text("where", where)
         with self._operation(write=False) as session, self._engine(where) as engine:
             if named is None:
-                ids = _on_level(session, chosen_level or SOLD_ITEMS)
+                ids = ids_on_level(session, chosen_level or SOLD_ITEMS)
                 return affinities_of_level(session, engine, self._plan, ids, columns).materialize()
             (named_id,) = catalog.resolve(session, [named], "name").values()
-            level_ids = None if chosen_level is None else _on_level(session, chosen_level)
+            level_ids = None if chosen_level is None else ids_on_level(session, chosen_level)
             found = affinities_of_one(session, engine, self._plan, named_id, level_ids, columns)
             return found.materialize()
-
-
-def _at_most_one(option: str, value: Names | None) -> str | None:
-    names = name_list(option, value)
-    if value is not None and len(names) != 1:
-        raise OptionError(f"{option} takes one name; got {value!r}.")
-    return names[0] if names else None
-
-
-def _on_level(session: Session, level: str) -> list[int]:
-    if level == SOLD_ITEMS:
-        return list(catalog.sold_ids(session).tolist())
-    return catalog.on_levels(session, [level], "level")

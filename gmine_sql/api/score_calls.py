@@ -3,10 +3,8 @@
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
+from gmine_sql.api.levels import at_most_one, ids_on_level
 from gmine_sql.errors import OptionError
-from gmine_sql.options import name_list
-from gmine_sql.store import catalog
-from gmine_sql.store.session import Session
 
 
 class ScoreCalls(Connected):
@@ -82,7 +80,8 @@ class ScoreCalls(Connected):
         _check_sql("a", a, "an SQL condition")
         _check_sql("b", b, "an SQL condition")
         with self._operation(write=False) as session:
-            level_ids = _ids_on(session, level)
+            named_level = at_most_one("level", level)
+            level_ids = None if named_level is None else ids_on_level(session, named_level)
             apart = self._baskets_that_meet("a", a) + self._baskets_that_meet("b", b)
             with self._engine(f"(\n{a}\n) OR (\n{b}\n)") as engine:
                 if shared := apart - engine.baskets:
@@ -98,16 +97,6 @@ class ScoreCalls(Connected):
                 return engine.baskets
         except OptionError as error:
             raise OptionError(f"Segment {option}: {error}") from error
-
-
-def _ids_on(session: Session, level: str | int | None) -> list[int] | None:
-    if level is None:
-        return None
-    if len(names := name_list("level", level)) != 1:
-        raise OptionError(f"level takes one name; got {level!r}.")
-    if names == ["item"]:
-        return list(catalog.sold_ids(session).tolist())
-    return catalog.on_levels(session, names, "level")
 
 
 def _check_sql(option: str, value: object, allowed: str) -> None:

@@ -163,10 +163,10 @@ class CandidateSearch:
         """For each place, the count of its row's other members."""
         counting = self._job.counting
         if sets.shape[1] <= 2:
-            return counting.item_counts.take(sets[:, ::-1] * (sets.shape[1] - 1))
-        return counting.swapped(np.ascontiguousarray(sets), self._removal).counts.reshape(
-            sets.shape
-        )
+            counts: Ints = counting.item_counts.take(sets[:, ::-1] * (sets.shape[1] - 1))
+        else:
+            counts = counting.swapped(np.ascontiguousarray(sets), self._removal).counts
+        return counts.reshape(sets.shape)
 
     def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:
         """Whether each g-item of the antecedent raises the confidence of the rest."""
