@@ -1,7 +1,6 @@
 """Whether affinities are real: how often shuffled data gives one, and how long a call takes."""
 
 import re
-import time
 import timeit
 
 from common import arguments, load, publish, table
