@@ -8,7 +8,6 @@ from gmine_sql.load import advice, item_columns
 from gmine_sql.load.basket_lines import basket_lines
 from gmine_sql.load.item_columns import BASKET_NAMES, ITEM_NAMES, ItemColumns
 from gmine_sql.load.parquet import EXACT_UP_TO
-from gmine_sql.load.paths import paths_of
 from gmine_sql.load.python_values import basket_pairs, nested, settled
 from gmine_sql.load.sources import FORMATS, Reader, blaming
 from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_number, is_whole
@@ -157,7 +156,7 @@ def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: Layout)
 
 
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
-    paths = paths_of(source)
+    paths = reader.paths(source)
     if paths is None:
         raise OptionError(f'format="{format}" is for files. {advice.WIDE}')
     files, labels = reader.text_files(paths), None

@@ -38,6 +38,16 @@ class Reader:
     _data: object = None
     """What the view `source` shows, unless the source is files."""
 
+    def paths(self, source: object) -> list[Path] | None:
+        """The files that a source names. Just reading an open database would cost it its lock."""
+        paths = paths_of(source)
+        if paths and (taken := self.session.database_files() & {each.resolve() for each in paths}):
+            raise InputError(
+                f"{min(taken)} is an open database, and no file of rows. To load one of its "
+                'tables, pass db.sql("FROM name").'
+            )
+        return paths
+
     def table(
         self,
         source: object,
@@ -47,7 +57,7 @@ class Reader:
         whole_rows: bool,
     ) -> Table:
         """`wanted` and `usual` are column names, by which a text file's header is found."""
-        paths = paths_of(source)
+        paths = self.paths(source)
         if paths is None:
             return self._in_memory(source, wanted)
         title = str(paths[0]) + " and the other files" * (len(paths) > 1)

@@ -17,8 +17,7 @@ def checked_path(session: Session, path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"path must be a file's path; got {path!r}.")
     target = Path(path).expanduser().resolve()
-    databases = [name for (name,) in session.rows("present/export.database_files")]
-    if target in [Path(name + end).resolve() for name in databases for end in ("", ".wal")]:
+    if target in session.database_files():
         raise OptionError(f"{path} is the database. Choose another file.")
     if target.exists() and not target.is_file():
         raise OptionError(f"{path} is not a plain file. Choose another.")

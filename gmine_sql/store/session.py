@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -100,6 +101,13 @@ class Session:
         """Stream a query's columns. Read them to the end before the next statement."""
         log.debug("%s", sql)
         return batches(self.connection.sql(sql))
+
+    def database_files(self) -> set[Path]:
+        """The files of the attached databases and their logs, with links followed."""
+        names = self.execute(
+            "SELECT path FROM duckdb_databases() WHERE path IS NOT NULL"
+        ).fetchall()
+        return {Path(name + end).resolve() for (name,) in names for end in ("", ".wal")}
 
     def size_of(self, table: str) -> int:
         return int(self.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])

@@ -1,8 +1,5 @@
 -- Writing patterns to files. `rows` is a query, and `path` a literal.
 
--- name: database_files
-SELECT path FROM duckdb_databases() WHERE path IS NOT NULL
-
 -- name: csv
 COPY (SELECT {cells} FROM ({rows})) TO {path} (FORMAT csv, HEADER)
 

@@ -151,7 +151,7 @@ def test_na_is_an_item_where_it_pads_nothing(tmp_path):
 
 
 def test_a_wide_frame_and_a_pivot():
-    frame = pd.DataFrame(TEA)
+    frame = pd.DataFrame([[*basket, None, None][:3] for basket in TEA])
     for options in ({}, LINES, {"items": [0, 1, 2]}):
         assert "frame.values.tolist()" in refusal(frame, **options)
     db = gmine_sql.connect()

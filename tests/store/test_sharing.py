@@ -38,6 +38,15 @@ def test_a_second_connect_keeps_the_lock(tmp_path, first):
     assert not is_locked(path)
 
 
+@pytest.mark.parametrize("options", [{}, {"format": "baskets"}])
+def test_a_pattern_that_takes_in_the_database_keeps_the_lock(tmp_path, options):
+    (tmp_path / "sales.csv").write_text("basket,item\n1,tea\n")
+    with gmine_sql.connect(path := tmp_path / "shop.duckdb") as db:
+        with pytest.raises(gmine_sql.InputError, match="is an open database"):
+            db.load_transactions(tmp_path / "*", **options)
+        assert is_locked(path)
+
+
 @pytest.mark.parametrize("setting", ["integer_division = true", "preserve_identifier_case = false"])
 def test_parser_settings_reach_neither_the_views_nor_other_connections(tmp_path, setting):
     def supports(db):
