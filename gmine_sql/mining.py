@@ -29,9 +29,10 @@ from gmine_sql.model.thresholds import least_count
 from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
 from gmine_sql.published.driver import refuse_beyond_reach
+from gmine_sql.published.trace import Trace
 from gmine_sql.search.algorithms import search
 from gmine_sql.search.forecast import refuse_if_too_many
-from gmine_sql.search.job import PRUNINGS, Job, Phdb
+from gmine_sql.search.job import Batching, Job
 from gmine_sql.search.top_k import kth_count
 from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
@@ -90,7 +91,10 @@ class Miner:
         with self._new_job(min_count, options.min_confidence) as (survey, job):
             counts = job.counting.item_counts
             writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
-            search(job, options.algorithm, options.itemsets, options.rules, self)
+            trace = Trace() if options.trace else None
+            search(job, options.algorithm, options.itemsets, options.rules, self, trace)
+            if trace:
+                writer.add_trace(trace.rows(writer.item_names()))
             funnel = self._add_findings(survey, job, strata) if strata else None
         if options.where is not None and self._engine.dialect == "duckdb":
             writer.add_segment(self._engine.table("baskets"))
@@ -101,7 +105,7 @@ class Miner:
                 **{name: getattr(self._plan, name) for name in PLANNED},
                 "plan": self._plan.described(),
                 **{name: list(items) or None for name, items in self._named.items()},
-                **{name: job.prunings[name] for name in PRUNINGS},
+                **job.prunings,
                 "levels": options.levels or None,
                 "adjust_for": options.adjust_for or None,
                 "search_for_findings": funnel and funnel._asdict(),
@@ -178,9 +182,14 @@ class Miner:
         if options.counting != "memory":  # There the survey is part of the handover.
             seconds = time.perf_counter() - started
             record(BatchRecord("sql", 1, len(survey.ids) - 1, seconds, survey.query))
-        constraints, phdb = self._constraints(survey), Phdb(options.batch_size, options.sigma)
+        constraints, batching = (
+            self._constraints(survey),
+            Batching(options.batch_size, options.sigma),
+        )
         with Counting(self._engine, survey, self._plan, record) as counting:
-            self._job = Job(survey.taxonomy, constraints, counting, min_count, min_confidence, phdb)
+            self._job = Job(
+                survey.taxonomy, constraints, counting, min_count, min_confidence, batching
+            )
             yield survey, self._job
         self._job = None
 

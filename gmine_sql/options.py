@@ -52,6 +52,7 @@ class Options:
     levels: list[str]
     where: str | None
     adjust_for: list[str]
+    trace: bool
     run_name: str | None
 
     def __post_init__(self) -> None:
@@ -84,6 +85,8 @@ class Options:
         one_of("rules", self.rules, RULES)
         one_of("counting", self.counting, COUNTING)
         one_of("algorithm", self.algorithm, SERVES)
+        if not isinstance(self.trace, bool):
+            raise OptionError(f"trace must be True or False; got {self.trace!r}.")
         self._check_combination()
 
     def _convert(self, name: str, convert: Any) -> None:
@@ -91,6 +94,10 @@ class Options:
             setattr(self, name, convert(name, getattr(self, name)))
 
     def _check_combination(self) -> None:
+        if self.trace and self.algorithm != "published":
+            raise OptionError(
+                'trace=True records the nodes of the paper, so it needs algorithm="published".'
+            )
         if self.itemsets not in SERVES[self.algorithm]:
             raise OptionError(
                 f'algorithm="{self.algorithm}" cannot find itemsets="{self.itemsets}". Pass '

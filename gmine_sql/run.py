@@ -67,6 +67,25 @@ class Run:
         """
         return self._rows("findings").order("rank")
 
+    @property
+    def trace(self) -> DuckDBPyRelation:
+        """Each node of the published algorithms, in tree order, with its counts and its outcome.
+
+        It is a `DatabaseError` if the run was not mined with `trace=True`.
+
+        >>> import gmine_sql
+        >>> db = gmine_sql.connect()
+        >>> _ = db.load_transactions([["tea"], ["tea"], ["jam"]])
+        >>> run = db.mine(min_count=2, algorithm="published", trace=True)
+        >>> run.trace.select("node, outcome").fetchall()
+        [('(tea)()()', 'frequent')]
+        """
+        if not self.info["trace"]:
+            raise DatabaseError(
+                f'Run {self.id} has no trace. Mine with algorithm="published" and trace=True.'
+            )
+        return self._rows("traces").order("node_id")
+
     def expand_itemsets(self) -> Iterator[Itemset]:
         """Every frequent g-itemset within the run's constraints, once, as sorted names."""
         with self._reading():

@@ -13,13 +13,31 @@ SELECT readonly FROM duckdb_databases() WHERE database_name = $catalog
 ALTER TABLE {g}.{table} ADD COLUMN {column} {type}
 
 -- name: format_1_runs
--- Format 1 had a column for each option and counter.
+-- Format 1 had a column for each option and counter. It kept the default search's prunings under
+-- the paper's names, and gave Prutax's as 0 where Prutax had not run.
+WITH renamed AS (
+    SELECT *
+        REPLACE (
+            if(algorithm = 'prutax', prutax_subsets, NULL) AS prutax_subsets,
+            if(algorithm = 'prutax', prutax_redundant, NULL) AS prutax_redundant,
+            if(algorithm = 'prutax', prutax_parents, NULL) AS prutax_parents
+        )
+        RENAME (
+            technique_1 AS look_aheads,
+            technique_2 AS infrequent_items,
+            technique_3 AS absorbed_items,
+            maxconf_pruning AS weak_consequents,
+            minconf_pruning AS rule_shortcuts,
+            implication_pruning AS implied_branches
+        )
+    FROM {g}.run_rows
+)
 SELECT
     run_id, run_name, started_at, seconds, data_version, baskets, min_count,
     to_json(struct_pack(*COLUMNS(* EXCLUDE (
         run_id, run_name, started_at, seconds, data_version, baskets, min_count
     ))))::VARCHAR AS details
-FROM {g}.run_rows
+FROM renamed
 
 -- name: replace_runs
 DROP TABLE {g}.run_rows;

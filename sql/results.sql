@@ -65,6 +65,14 @@ INSERT INTO {g}.batches (run_id, batch_id, counted_in, nodes, counts, seconds, s
 SELECT {run}, batch_id, if(in_sql, 'sql', 'memory'), nodes, counts, seconds, ($queries::VARCHAR[])[query_no]
 FROM {found}
 
+-- name: add_trace
+INSERT INTO {g}.trace_rows BY NAME
+SELECT {run} AS run_id, unnest(traced)
+FROM unnest($nodes::JSON::STRUCT(
+    node_id BIGINT, tree VARCHAR[], depth INTEGER, node VARCHAR,
+    itemsets VARCHAR[][], counts BIGINT[], outcome VARCHAR
+)[]) AS nodes (traced)
+
 -- name: add_run
 INSERT INTO {g}.run_rows ({columns}) VALUES ({values})
 
@@ -75,6 +83,7 @@ DELETE FROM {g}.run_baskets WHERE run_id = {run};
 DELETE FROM {g}.itemset_rows WHERE run_id = {run};
 DELETE FROM {g}.rule_rows WHERE run_id = {run};
 DELETE FROM {g}.finding_rows WHERE run_id = {run};
+DELETE FROM {g}.trace_rows WHERE run_id = {run};
 DELETE FROM {g}.batches WHERE run_id = {run};
 
 -- name: runs

@@ -116,6 +116,18 @@ CREATE TABLE {g}.finding_rows (
     rule_id BIGINT
 );
 
+-- The nodes of a run that had `trace=True`. `counts` is aligned with `itemsets`.
+CREATE TABLE {g}.trace_rows (
+    run_id BIGINT,
+    node_id BIGINT,
+    tree VARCHAR[],
+    depth INTEGER,
+    node VARCHAR,
+    itemsets VARCHAR[][],
+    counts BIGINT[],
+    outcome VARCHAR
+);
+
 CREATE TABLE {g}.batches (
     run_id BIGINT,
     batch_id BIGINT,

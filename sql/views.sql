@@ -77,6 +77,13 @@ FROM named_itemset_rows AS found
 LEFT JOIN run_items ON run_items.run_id = found.run_id AND item_no = witness_no
 WHERE candidate_id IS NOT NULL;
 
+CREATE OR REPLACE VIEW {g}.traces {lazily} AS
+SELECT
+    run_id, node_id, tree, depth, node,
+    list_transform(itemsets, lambda items, i: struct_pack(items := items, count := counts[i])) AS counts,
+    outcome
+FROM trace_rows;
+
 -- The upper tail of the chi-square distribution with one degree of freedom, erfc(sqrt(x / 2)), by a
 -- polynomial fit with a relative error below 1e-9.
 CREATE OR REPLACE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(

@@ -13,7 +13,7 @@ from oracle import Oracle, random_case
 import gmine_sql
 from gmine_sql.model import bounds
 from gmine_sql.model.thresholds import least_count
-from gmine_sql.search.phdb import level_weights
+from gmine_sql.search.walk import level_weights
 
 REPORTED = list(map(json.loads, (ROOT / "tests" / "reported.jsonl").read_text().splitlines()))
 COUNTERS = ["auto", "sql", "memory"]
@@ -70,7 +70,7 @@ def test_a_long_repeated_basket_takes_few_nodes(counting):
 def test_looking_ahead_takes_the_frequent_end_of_a_tail():
     run = loaded([["rare"]] * 2 + [["x", "y", "z"]] * 6 + [["x"], ["y"], ["z"]]).mine(min_count=2)
     assert itemsets_of(run) == {frozenset(["rare"]): 2, frozenset("xyz"): 6}
-    assert (run.info["technique_1"], run.info["false_positives"]) == (1, 0)
+    assert (run.info["look_aheads"], run.info["false_positives"]) == (1, 0)
 
 
 def test_looking_ahead_finds_a_long_basket_among_noise():
@@ -78,7 +78,7 @@ def test_looking_ahead_finds_a_long_basket_among_noise():
     noise = [rng.sample(long, 15) for _ in range(200)]
     run = loaded([long] * 5 + noise).mine(min_count=5)
     assert itemsets_of(run) == {frozenset(long): 5}
-    assert run.info["technique_1"] == 1
+    assert run.info["look_aheads"] == 1
 
 
 def test_max_length_takes_the_compact_form_among_short_patterns():
@@ -91,10 +91,10 @@ def test_every_pruning_is_recorded(tmp_path):
     db.load_transactions(files.baskets)
     db.load_taxonomy(files.taxonomy)
     info = db.mine(min_support=0.01, min_confidence=0.6).info
-    for pruning in ("technique_1", "technique_2", "technique_3", "covered_subtrees"):
+    for pruning in ("look_aheads", "infrequent_items", "absorbed_items", "covered_subtrees"):
         assert info[pruning] > 0
-    for pruning in ("maxconf", "minconf", "implication"):
-        assert info[f"{pruning}_pruning"] > 0
+    for pruning in ("weak_consequents", "rule_shortcuts", "implied_branches"):
+        assert info[pruning] > 0
     info = db.mine(min_support=0.01, itemsets="frequent", algorithm="prutax").info
     assert min(info[f"prutax_{each}"] for each in ("subsets", "redundant", "parents")) > 0
 

@@ -48,6 +48,7 @@ class RunCalls(Connected):
         memory_budget: int | str | None = None,
         threads: int | None = None,
         max_patterns: int = MAX_PATTERNS,
+        trace: bool = False,
         progress: Callback | bool | None = None,
         run_name: str | None = None,
         if_exists: str = "fail",
@@ -58,7 +59,8 @@ class RunCalls(Connected):
         g-itemsets), and `min_confidence` for rules. `itemsets` is "maximal", "closed" or
         "frequent", and `rules` "essential" or "strong". The options from `max_length` to `where`
         narrow the question. Those from `algorithm` to `threads` change the cost, never the answer.
-        `docs/api.md` has them all.
+        With `algorithm="published"`, `trace` keeps every node, for `Run.trace`. `docs/api.md` has
+        them all.
         """
         one_of("if_exists", if_exists, IF_EXISTS[:2])
         options = Options(
@@ -86,6 +88,7 @@ class RunCalls(Connected):
             levels=name_list("levels", levels),
             where=where,
             adjust_for=name_list("adjust_for", adjust_for),
+            trace=trace,
             run_name=run_name,
         )
         with reporter(progress) as tell, self._operation(write=True) as session:

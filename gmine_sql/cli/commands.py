@@ -29,6 +29,8 @@ _SHOWN = 10
 
 def mine(arguments: Namespace) -> None:
     _top(arguments)  # A slip here must not come to light only after the run.
+    if "trace" in arguments and "db" not in arguments:
+        raise OptionError("--trace stores the nodes in the view gmine.traces, so it needs a --db.")
     with _open(arguments, write=True, create=bool(arguments.sales)) as db:
         with db.transaction():
             loads = _load(db, arguments)

@@ -90,14 +90,19 @@ COST = Group(
     "cost (the answer stays the same)",
     Flag("--algorithm", "default: the best for what is asked", choices=tuple(SERVES)),
     Flag("--counting", "where to count (default: auto)", choices=COUNTING),
-    Flag("--batch-size", "PHDB's num", **_WHOLE),
-    Flag("--sigma", "PHDB's sigma, from -1 to 1", **_NUMBER),
+    Flag("--batch-size", "the most nodes in a batch or, if published, frequencies", **_WHOLE),
+    Flag(
+        "--sigma",
+        "from depth-first, -1, to breadth-first, 1 (default: -1, or 1 if published)",
+        **_NUMBER,
+    ),
     Flag("--memory-budget", "to hold outside the database, such as 2GB", metavar="SIZE"),
     Flag("--threads", "cores for the memory counter", **_WHOLE),
     Flag("--max-patterns", "stop when a run would store more", **_WHOLE),
 )
 NAMING = Group(
     "storing the run",
+    Flag("--trace", "keep each node of --algorithm published in --db", action="store_true"),
     Flag("--run-name", "a name to find the run by", metavar="NAME"),
     Flag(
         "--if-run-exists",

@@ -22,8 +22,8 @@ from gmine_sql.model.sets import lengths, stacked
 from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
-from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
+from gmine_sql.search.walk import walk
 
 MAX_LENGTH = 4
 """Of a finding, with both sides together."""

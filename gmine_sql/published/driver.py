@@ -1,7 +1,7 @@
 """Runs MFGI_class and EGR_class on a job, with the counters and tables that all searches share."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from gmine_sql.published.egr_class import EgrClass
 from gmine_sql.published.forest import Closure, Forest, Itemset
 from gmine_sql.published.mfgi_class import MfgiClass
 from gmine_sql.published.scans import Scanner, Visit
+from gmine_sql.published.trace import Trace, Traced
 from gmine_sql.search import classification
 from gmine_sql.search.job import Job
 
@@ -22,27 +23,15 @@ FEW_ITEMS = 12
 """So few frequent g-items cannot form too many maximal sets."""
 
 
-class Traced(NamedTuple):
-    """One node of a tree, with its counts and what became of it."""
-
-    tree: Itemset | None
-    """The maximal g-itemset whose tree of rules it is in, or None in the tree of g-itemsets."""
-    path: tuple[int, ...]
-    written: Callable[[Mapping[int, str]], str]
-    """Writes the node as the paper does, given the g-items' names."""
-    counts: dict[Itemset, int]
-    outcome: str
-
-
 def run_published(
     job: Job,
     add_itemsets: Callable[[Itemsets], None],
     add_rules: Callable[[Rules], None],
-    trace: Callable[[Traced], None] | None = None,
+    trace: Trace | None = None,
 ) -> None:
     """The tree starts from the frequent g-items, which one scan of single g-items has found."""
     items = job.items.tolist()
-    forest, (num, sigma) = Forest.of(job.searched, items), job.phdb
+    forest, (num, sigma) = Forest.of(job.searched, items), job.batching
     counts = job.counting.item_counts.tolist()
     scanner = Scanner(forest, counts[0], job.counting.count_afresh, num or DEFAULT_NUM, sigma)
     scanner.known.update({forest.closure([item]): counts[item] for item in items})
@@ -51,7 +40,7 @@ def run_published(
         if trace:
             closures = map(forest.closure, visit.counts)
             known = {forest.most_specific(each): scanner.known[each] for each in closures}
-            trace(Traced(tree, visit.path, visit.node.written, known, visit.step.outcome))
+            trace.add(Traced(tree, visit.path, visit.node.written, known, visit.step.outcome))
 
     mfgi = MfgiClass(forest, scanner, job.min_count)
     candidates = list(mfgi.candidates(lambda visit: note(None, visit))) if items else []
@@ -84,7 +73,7 @@ def refuse_beyond_reach(job: Job) -> None:
             )
 
     if len(job.items) > FEW_ITEMS:
-        classification.mfgi_class(job, "maximal", add)
+        classification.find_itemsets(job, "maximal", add)
 
 
 def _as_rules(forest: Forest, scanner: Scanner, rules: list[tuple[Closure, Closure]]) -> Rules:

@@ -19,7 +19,7 @@ from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Ints, offsets
 from gmine_sql.model.sets import as_sets
 from gmine_sql.published.forest import VIRTUAL_ROOT, Closure, Forest, Itemset
-from gmine_sql.search.phdb import level_weights
+from gmine_sql.search.walk import level_weights
 
 AnyNode = TypeVar("AnyNode")
 Path: TypeAlias = tuple[int, ...]

@@ -2,19 +2,27 @@
 
 from gmine_sql.model.patterns import Itemsets
 from gmine_sql.published.driver import run_published
+from gmine_sql.published.trace import Trace
 from gmine_sql.search.apriori import basic, cumulate
-from gmine_sql.search.classification import mfgi_class
+from gmine_sql.search.classification import find_itemsets
 from gmine_sql.search.job import Job, Results
 from gmine_sql.search.lattice import LatticeSearch
 from gmine_sql.search.measures import Measurer
 from gmine_sql.search.prutax import prutax
-from gmine_sql.search.rules import egr_class
+from gmine_sql.search.rules import find_rules
 
 _LISTING = {"prutax": prutax, "cumulate": cumulate, "basic": basic}
 
 
-def search(job: Job, algorithm: str, itemsets: str, rules: str, results: Results) -> None:
-    """Algorithms that only list frequent g-itemsets leave the rules to EGR_class."""
+def search(
+    job: Job,
+    algorithm: str,
+    itemsets: str,
+    rules: str,
+    results: Results,
+    trace: Trace | None = None,
+) -> None:
+    """Algorithms that only list frequent g-itemsets leave the rules to the default search."""
 
     def add_admitted(found: Itemsets) -> None:
         keep = job.constraints.admits(job.taxonomy, found.sets)
@@ -27,12 +35,12 @@ def search(job: Job, algorithm: str, itemsets: str, rules: str, results: Results
         if job.min_confidence is not None:
             lattice.egr_lattice(job.min_confidence, measurer.add)
     elif algorithm == "published":
-        run_published(job, results.add_itemsets, measurer.add)
+        run_published(job, results.add_itemsets, measurer.add, trace)
     else:
         if algorithm in _LISTING:
             _LISTING[algorithm](job, add_admitted)
         else:
-            mfgi_class(job, itemsets, results.add_itemsets)
+            find_itemsets(job, itemsets, results.add_itemsets)
         if job.min_confidence is not None:
-            egr_class(job, job.min_confidence, rules, measurer.add)
+            find_rules(job, job.min_confidence, rules, measurer.add)
     measurer.flush()

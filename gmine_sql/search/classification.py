@@ -1,4 +1,4 @@
-"""MFGI_class (§5): the classification tree of g-itemsets, for maximal, closed or frequent ones."""
+"""The default search for maximal, closed or frequent g-itemsets, in a tree of heads and tails."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,8 +16,8 @@ from gmine_sql.model.sets import packed, united
 from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
-from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
+from gmine_sql.search.walk import walk
 from gmine_sql.search.whole_baskets import are_whole_baskets, maximal_baskets
 
 
@@ -34,13 +34,14 @@ class Found(NamedTuple):
         return self if keep.all() else Found._make(field.compress(keep, axis=0) for field in self)
 
 
-def mfgi_class(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
+def find_itemsets(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     """Find the maximal, closed or frequent g-itemsets that satisfy the job's constraints."""
 
     def report(found: Found) -> None:
         sets, counts, _, witness = stored(job, form, found)
         in_order(add)(Itemsets(sets, counts, witness if form == "maximal" else None))
 
+    job.will_count(Prunings())
     if are_whole_baskets(job, form):
         maximal_baskets(job, add)
     elif (head := job.head_of(job.constraints.containing)) is not None:
@@ -66,15 +67,15 @@ def counted_root(job: Job, head: Sets, items: Items) -> tuple[Nodes, Ints]:
 class Prunings(NamedTuple):
     """The columns of `runs` that count each of the tree's prunings."""
 
-    technique_1: str = "technique_1"
-    technique_2: str = "technique_2"
-    technique_3: str = "technique_3"
+    look_ahead: str = "look_aheads"
+    infrequent: str = "infrequent_items"
+    absorbed: str = "absorbed_items"
     covered: str = "covered_subtrees"
 
 
 @dataclass
 class ClassificationTree:
-    """The search below some roots. EGR_class uses it too, with antecedents as the roots."""
+    """The search below some roots. The rule search uses it too, with antecedents as the roots."""
 
     job: Job
     form: str
@@ -99,9 +100,9 @@ class ClassificationTree:
 
     def expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
         """The same for nodes whose batch has been answered."""
-        # Pruning Technique 2: a g-item that is infrequent under the head leaves the tail.
+        # A g-item that is infrequent under the head leaves the tail.
         settled = nodes.settle(counts, self.job.taxonomy.padded_closures)
-        self.job.fired(self.prunings.technique_2, settled.dropped)
+        self.job.fired(self.prunings.infrequent, settled.dropped)
         if self.form == "frequent":
             return [self._expand_frequent(settled)]
 
@@ -110,11 +111,10 @@ class ClassificationTree:
         live = ~(settled.dominated & (room > 0))
         self.job.fired(self.prunings.covered, ~live)
 
-        # Pruning Technique 3: as in MaxMiner, tails are sorted by support, and the g-items with the
-        # head's own support join it without a branch.
+        # The g-items with the head's own support join it without a branch.
         fitting = live & (room >= 0)
         settled = settled.absorbing(fitting)
-        self.job.fired(self.prunings.technique_3, settled.absorbed - settled.nodes.stop)
+        self.job.fired(self.prunings.absorbed, settled.absorbed - settled.nodes.stop)
         self._put_forward(settled, live)
 
         nodes, ends = settled.nodes, []
@@ -145,8 +145,8 @@ class ClassificationTree:
         return children
 
     def _look_ahead(self, settled: Settled, rows: Ints, counter: TreeCounter) -> tuple[Ints, Nodes]:
-        """Pruning Technique 1: if a head is frequent with the whole end of its tail, that is the
-        only candidate of the children from there on.
+        """If a head is frequent with the whole end of its tail, that is the only candidate
+        of the children from there on.
 
         Returns the rows where some end is, and for each the one node that replaces those children.
         """
@@ -164,14 +164,14 @@ class ClassificationTree:
         support = counter.count(Batch.of_packed(whole)) if len(rows) else rows
         frequent = np.flatnonzero(support >= nodes.floor[rows])
         longest = frequent[np.diff(rows[frequent], append=-1) != 0]
-        self.job.fired(self.prunings.technique_1, len(longest))
+        self.job.fired(self.prunings.look_ahead, len(longest))
         rows, first = rows[longest], first[longest]
         heads = self.job.taxonomy.most_specific(whole.take(longest, axis=0))
         return rows, nodes.below(rows, heads, support[longest], first, first)
 
     def _put_forward(self, settled: Settled, live: Mask) -> None:
-        """Report heads that no tail g-item extends. Online false-positive elimination (§5.4): one
-        that a skipped g-item extends has a superset in another subtree."""
+        """Report heads that no tail g-item extends. One that a skipped g-item extends is a false
+        positive: it has a superset in another subtree."""
         nodes = settled.nodes
         if self.form == "maximal" and not self.limits.bind:
             rows = np.flatnonzero(live & (nodes.stop == nodes.split))

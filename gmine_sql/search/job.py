@@ -1,6 +1,7 @@
 """What every driver is given, and what it gives back."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -14,21 +15,6 @@ from gmine_sql.model.constraints import Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.model.taxonomy import Taxonomy
 
-PRUNINGS = (
-    "technique_1",
-    "technique_2",
-    "technique_3",
-    "covered_subtrees",
-    "maxconf_pruning",
-    "minconf_pruning",
-    "implication_pruning",
-    "prutax_subsets",
-    "prutax_redundant",
-    "prutax_parents",
-    "scans",
-    "frequencies",
-)
-
 
 class Results(Protocol):
     """Takes patterns as they are found."""
@@ -38,8 +24,8 @@ class Results(Protocol):
     def add_rules(self, found: MeasuredRules) -> None: ...
 
 
-class Phdb(NamedTuple):
-    """PHDB's parameters (§5.5): nodes to a batch, and the lean from depth (-1) to breadth (1)."""
+class Batching(NamedTuple):
+    """The size of a batch, and the lean from depth (-1) to breadth (1) in filling it."""
 
     batch_size: int | None
     sigma: float
@@ -52,7 +38,7 @@ class Job:
     counting: Counting
     min_count: int
     min_confidence: float | None
-    phdb: Phdb
+    batching: Batching
     prunings: Counter[str] = field(default_factory=Counter)
     """How often each pruning fired, by the name of its column in `runs`."""
     waiting: int = 0
@@ -85,6 +71,10 @@ class Job:
             np.append(np.flatnonzero(named), 0).astype(np.int32)[None]
         )
         return head if self.counting.supports(head)[0] >= self.min_count else None
+
+    def will_count(self, prunings: Iterable[str]) -> None:
+        """Start these at 0. Those that no search starts are NULL in `runs`."""
+        self.prunings.update(dict.fromkeys(prunings, 0))
 
     def fired(self, pruning: str, times: Mask | Ints | int) -> None:
         in_order(self.prunings.update)({pruning: int(np.sum(times))})

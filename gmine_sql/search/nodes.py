@@ -20,14 +20,13 @@ _BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")
 class Nodes:
     """Node i stands for every g-itemset made of its head and any part of its tail.
 
-    Its items are `items[start[i]:stop[i]]`. Those from `split[i]` on are the tail: the paper's S2
-    and S3 with everything under them. Those before it were skipped on the way here, and are carried
-    along to tell whether a g-itemset of this subtree has a frequent superset in another. Siblings
-    share one range of items, and differ in the split.
+    Its items are `items[start[i]:stop[i]]`. Those from `split[i]` on are the tail. Those before it
+    were skipped on the way here, and are carried along to tell whether a g-itemset of this subtree
+    has a frequent superset in another. Siblings share one range of items, and differ in the split.
     """
 
     heads: Sets
-    """The paper's S1, in the order of choice."""
+    """What every g-itemset of the subtree contains, in the order of choice."""
     support: Ints
     floor: Ints
     """The count that the subtree's g-itemsets must reach."""

@@ -20,6 +20,7 @@ from gmine_sql.search.job import Job
 
 
 def prutax(job: Job, add: Callable[[Itemsets], None]) -> None:
+    job.will_count(("prutax_subsets", "prutax_redundant", "prutax_parents"))
     Prutax(job, add).run()
 
 
@@ -39,7 +40,7 @@ class Prutax:
             level = stack.pop()
             if len(level) and level.heads.shape[1] < job.constraints.max_length:
                 capacity = job.counting.capacity // 4
-                taken = next(pieces(level.sizes[::-1], capacity, job.phdb.batch_size)).stop
+                taken = next(pieces(level.sizes[::-1], capacity, job.batching.batch_size)).stop
                 stack.append(level.nodes(slice(None, -taken)))
                 stack.append(self._extend(level.nodes(slice(-taken, None))))
 

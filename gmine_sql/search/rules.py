@@ -1,9 +1,8 @@
-"""EGR_class (§6): the classification tree of g-rules, for essential or strong ones.
+"""The default search for essential or strong g-rules.
 
 A rule is a pair of g-itemsets A ⊂ U: its antecedent, and its two sides united. The tree splits on
 the antecedent first. Once A is fixed, a rule is strong when U reaches a raised threshold, so the
-rest of the tree is MFGI_class above A. There Pruning Technique 2 is MAXCONF pruning, and Technique
-1 is MINCONF pruning, whose MINCONFProcessing keeps the largest consequent.
+rest of the tree is the search for g-itemsets above A.
 """
 
 from collections.abc import Callable
@@ -25,15 +24,16 @@ from gmine_sql.search.classification import ClassificationTree, Found, Prunings,
 from gmine_sql.search.job import Job
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
-from gmine_sql.search.phdb import walk
 from gmine_sql.search.top_down import count_top_down
+from gmine_sql.search.walk import walk
 
-PRUNINGS = Prunings("minconf_pruning", "maxconf_pruning", "minconf_pruning", "implication_pruning")
-"""What the prunings of MFGI_class are called above an antecedent."""
+PRUNINGS = Prunings("rule_shortcuts", "weak_consequents", "rule_shortcuts", "implied_branches")
+"""What the prunings of the search for g-itemsets are called above an antecedent."""
 
 
-def egr_class(job: Job, confidence: float, form: str, add: Callable[[Rules], None]) -> None:
+def find_rules(job: Job, confidence: float, form: str, add: Callable[[Rules], None]) -> None:
     """Find the essential or strong g-rules that satisfy the job's constraints."""
+    job.will_count([*PRUNINGS, "infrequent_items"])  # The walk counts those, as it screens tails.
     constraints = job.constraints
     head = job.head_of(constraints.antecedent)
     required = job.head_of(constraints.antecedent | constraints.containing)
@@ -96,12 +96,12 @@ class RuleTree:
         return job.items[(counts.reshape(len(heads), len(job.items)) >= job.min_count).any(axis=0)]
 
     def visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
-        """Implication pruning: leave out antecedents whose every rule a simpler one implies."""
+        """Leave out antecedents whose every rule a simpler one implies."""
         nodes = within_reach(self._job, nodes)
         antecedents = self.antecedents(nodes)
         simpler = antecedents.simpler
         implied = (simpler == nodes.support) | (self._job.min_count / simpler >= self._confidence)
-        self._job.fired("implication_pruning", implied)
+        self._job.fired("implied_branches", implied)
         nodes, antecedents = nodes[~implied], antecedents.take(np.flatnonzero(~implied))
         counts = count_top_down(nodes, self._job.taxonomy, counter)
         return self.expand(nodes, counts, antecedents, counter)
@@ -136,7 +136,7 @@ class RuleTree:
         else:
             self._find_consequents(settled, live & valid, antecedents, counter)
 
-        # MINCONF pruning: where even the rarest frequent superset makes a strong rule, or the pivot
+        # A shortcut: where even the rarest frequent superset makes a strong rule, or the pivot
         # leaves the count unchanged, the antecedent's own rules imply those of the larger ones.
         if job.taxonomy.is_flat:  # A child must leave room for a consequent.
             live &= nodes.lengths() + 2 <= job.constraints.max_length
@@ -147,7 +147,7 @@ class RuleTree:
         all_strong = job.min_count / nodes.support >= self._confidence
         needless = all_strong[parent] | (pivot >= settled.perfect[parent])
         needless &= valid[parent] & self._movable[nodes.items[pivot]]
-        job.fired("minconf_pruning", needless)
+        job.fired("rule_shortcuts", needless)
         return [self._remembered(settled.children(last))[~needless]]
 
     def _remembered(self, nodes: Nodes) -> Nodes:
@@ -188,15 +188,15 @@ class RuleTree:
             settled.counts * self._predictable[nodes.items] if self._narrowed else settled.counts
         )
 
-        # MAXCONF pruning: no g-item is confident alone. Implication pruning: whatever is confident
-        # here is confident for a simpler antecedent too.
+        # Skip an antecedent if no g-item is confident alone, or if whatever is confident here is
+        # confident for a simpler antecedent too.
         confident = np.zeros(len(nodes), np.bool_)
         filled = np.flatnonzero(nodes.stop > nodes.start)
         confident[filled] = np.maximum.reduceat(counts, nodes.start[filled]) >= floor[filled]
         simpler = antecedents.simpler
         implied = floor / simpler >= self._confidence
-        job.fired("maxconf_pruning", wanted & ~confident)
-        job.fired("implication_pruning", wanted & confident & implied)
+        job.fired("weak_consequents", wanted & ~confident)
+        job.fired("implied_branches", wanted & confident & implied)
 
         roots = replace(
             nodes,
@@ -208,7 +208,7 @@ class RuleTree:
 
         def report(found: Found) -> None:
             needless = found.support / simpler[found.origin] >= self._confidence
-            job.fired("implication_pruning", needless & (found.witness == 0))
+            job.fired("implied_branches", needless & (found.witness == 0))
             found = found.only(~needless & (found.witness == 0))
             self._report(found, antecedents.take(found.origin))
 
@@ -232,7 +232,7 @@ class RuleTree:
         may_move = self._predictable[antecedents] & (size < constraints.max_consequent)[:, None]
         droppable = may_move | taxonomy.contains(consequents, antecedents)
         implied = found.support / _least(given.steps, droppable) >= self._confidence
-        self._job.fired("implication_pruning", keep & implied)
+        self._job.fired("implied_branches", keep & implied)
         rules = antecedents, consequents, found.support, given.counts
         self._add(Rules._make(field.compress(keep & ~implied, axis=0) for field in rules))
 

@@ -1,4 +1,4 @@
-"""Pruning Technique 2 before counting, for the many items of the nodes near the root."""
+"""Rules out infrequent g-items before counting, in the long tails of the nodes near the root."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def screened(job: Job, nodes: Nodes, counter: TreeCounter) -> Nodes:
     if not (found := long and counter.screen(nodes.batch, nodes.floor)):
         return nodes
     fewer = nodes.among(found.rows, found.partners, job.taxonomy.size)
-    job.fired("technique_2", nodes.tail_size - fewer.tail_size)
+    job.fired("infrequent_items", nodes.tail_size - fewer.tail_size)
     return fewer
 
 

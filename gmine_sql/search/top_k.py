@@ -7,7 +7,7 @@ import numpy as np
 
 from gmine_sql.kernels.arrays import Ints
 from gmine_sql.model.patterns import Itemsets
-from gmine_sql.search.classification import mfgi_class
+from gmine_sql.search.classification import find_itemsets
 from gmine_sql.search.job import Job
 
 
@@ -58,5 +58,5 @@ def _search(job: Job, k: int, report: Callable[[int], None]) -> tuple[int | None
         elif held >= next_cut:
             job.min_count = keep_the_best() + 1
 
-    mfgi_class(job, "frequent", add)
+    find_itemsets(job, "frequent", add)
     return keep_the_best() if held >= k else None, met <= most

@@ -29,22 +29,32 @@ DETAIL_TYPES = {
     "consequent": "VARCHAR[]",
     "levels": "VARCHAR[]",
     "where": "VARCHAR",
+    "adjust_for": "VARCHAR[]",
+    "trace": "BOOLEAN",
     "itemset_count": "BIGINT",
     "rule_count": "BIGINT",
     "false_positives": "BIGINT",
+    # The default search.
+    "look_aheads": "BIGINT",
+    "infrequent_items": "BIGINT",
+    "absorbed_items": "BIGINT",
+    "covered_subtrees": "BIGINT",
+    "weak_consequents": "BIGINT",
+    "rule_shortcuts": "BIGINT",
+    "implied_branches": "BIGINT",
+    # MFGI_class and EGR_class as published.
     "technique_1": "BIGINT",
     "technique_2": "BIGINT",
     "technique_3": "BIGINT",
-    "covered_subtrees": "BIGINT",
     "maxconf_pruning": "BIGINT",
     "minconf_pruning": "BIGINT",
     "implication_pruning": "BIGINT",
+    "scans": "BIGINT",
+    "frequencies": "BIGINT",
+    # Prutax.
     "prutax_subsets": "BIGINT",
     "prutax_redundant": "BIGINT",
     "prutax_parents": "BIGINT",
-    "scans": "BIGINT",
-    "frequencies": "BIGINT",
-    "adjust_for": "VARCHAR[]",
 }
 
 

@@ -1,6 +1,8 @@
 """Streams one run into its tables."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from gmine_sql.store.templates import identifier, literal
 
 ROWS_PER_INSERT = 2 * 122_880
 """Two of DuckDB's row groups, which two threads write at once. It writes less than one twice."""
+TRACED_NODES_PER_INSERT = 2000
 
 
 class RunWriter:
@@ -55,6 +58,16 @@ class RunWriter:
             "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
         self._insert("results.add_items", found)
+
+    def item_names(self) -> dict[int, str]:
+        """The name of each g-item that `add_items` has stored."""
+        names = [name for name, *_ in self._session.rows("results.items", {"run": self.run_id})]
+        return {item: names[no - 1] for item, no in enumerate(self._item_no.tolist()) if no}
+
+    def add_trace(self, nodes: Iterator[Mapping[str, object]]) -> None:
+        """Store rows of `trace_rows`. They go as JSON, which DuckDB reads faster than lists."""
+        while some := list(islice(nodes, TRACED_NODES_PER_INSERT)):
+            self._session.rows("results.add_trace", {"nodes": json.dumps(some)}, run=self.run_id)
 
     def add_segment(self, baskets: str) -> None:
         self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)

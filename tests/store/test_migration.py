@@ -17,6 +17,15 @@ from tests.helpers import FIXTURES, ROOT, itemsets_of, loaded, rules_of
 from tests.loading import baskets_of, contents, edges_of
 
 SOUTH = "store = 'south'"
+RENAMED = {
+    "technique_1": "look_aheads",
+    "technique_2": "infrequent_items",
+    "technique_3": "absorbed_items",
+    "maxconf_pruning": "weak_consequents",
+    "minconf_pruning": "rule_shortcuts",
+    "implication_pruning": "implied_branches",
+}
+PRUTAX = ("prutax_subsets", "prutax_redundant", "prutax_parents")
 
 
 @pytest.fixture
@@ -46,6 +55,12 @@ def stored(path):
 
 def records(relation):
     return [dict(zip(relation.columns, row)) for row in relation.order("ALL").fetchall()]
+
+
+def with_todays_names(run):
+    """A row of format 1's `runs`, whose prunings were the default search's."""
+    renamed = {new: run[old] for old, new in RENAMED.items()} | dict.fromkeys(RENAMED)
+    return run | renamed | dict.fromkeys(PRUTAX if run["algorithm"] != "prutax" else ())
 
 
 def check_every_read(db, fresh, folder):
@@ -89,7 +104,23 @@ def test_every_stored_value_survives(path, view):
         before = records(connection.sql(f"FROM gmine.{view}"))
     with gmine_sql.connect(path) as db:
         after = records(db.sql(f"FROM gmine.{view}"))
+    if view == "runs":
+        before = [with_todays_names(row) for row in before]
     assert before and [{name: row[name] for name in before[0]} for row in after] == before
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.parametrize("algorithm", ["classification", "prutax"])
+def test_prunings_keep_their_values_under_their_true_names(path, algorithm, read_only):
+    values = ", ".join(f"{name} = {no}" for no, name in enumerate([*RENAMED, *PRUTAX], 1))
+    with duckdb.connect(path) as connection:
+        connection.execute(f"UPDATE gmine.run_rows SET algorithm = '{algorithm}', {values}")
+    with gmine_sql.connect(path, read_only=read_only) as db:
+        info = db.run().info
+        assert db.sql("FROM gmine.traces").fetchall() == []
+    assert [info[name] for name in RENAMED.values()] == [1, 2, 3, 4, 5, 6]
+    assert {info[name] for name in [*RENAMED, "scans", "frequencies"]} == {None}
+    assert [info[name] for name in PRUTAX] == ([7, 8, 9] if algorithm == "prutax" else [None] * 3)
 
 
 def test_the_list_of_format_1s_objects_is_the_files(path):

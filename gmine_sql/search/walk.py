@@ -1,4 +1,4 @@
-"""PHDB (§5.5): parameterized hybrid depth-first, breadth-first expansion of a tree."""
+"""Walks a tree in batches of nodes, depth-first, breadth-first or in between."""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import numpy as np
 from gmine_sql.count.batch import COUNTS_PER_NODE, TreeCounter
 from gmine_sql.kernels.arrays import Floats, Ints, offsets
 from gmine_sql.kernels.threads import Pipeline
-from gmine_sql.search.job import Job, Phdb
+from gmine_sql.search.job import Batching, Job
 from gmine_sql.search.nodes import Nodes
 from gmine_sql.search.top_down import screened
 
@@ -22,7 +22,7 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
     """Visit the nodes and all of their descendants, a batch at a time on each thread."""
     threads, waiting_above = job.counting.threads, job.waiting
     least_work = job.counting.plan.sizes.least_counts_per_thread
-    frontier, visits = Frontier(job.phdb), Pipeline[list[Nodes]](threads)
+    frontier, visits = Frontier(job.batching), Pipeline[list[Nodes]](threads)
     nodes = [screened(job, each, counter) for each in nodes]
 
     def visit_all(parts: list[Nodes]) -> list[Nodes]:
@@ -58,7 +58,10 @@ def _hand_over(job: Job, nodes: Nodes, counter: TreeCounter, visit: Visit) -> No
 
 
 def level_weights(levels: int, sigma: float) -> Floats:
-    """The probability of choosing each live level, from the shallowest to the deepest."""
+    """The probability of choosing each live level, from the shallowest to the deepest.
+
+    This is the level choice of the paper's PHDB (§5.5), which `published/scans.py` uses too.
+    """
     weights = (1 - abs(sigma)) ** np.arange(levels, dtype=np.float64)
     return np.asarray((weights if sigma >= 0 else weights[::-1]) / weights.sum())
 
@@ -66,8 +69,8 @@ def level_weights(levels: int, sigma: float) -> Floats:
 class Frontier:
     """The live nodes, level by level and from left to right. Work is measured in counts."""
 
-    def __init__(self, phdb: Phdb) -> None:
-        self._phdb, self.size, self.work = phdb, 0, 0
+    def __init__(self, batching: Batching) -> None:
+        self._batching, self.size, self.work = batching, 0, 0
         self._random = np.random.default_rng(0)
         self.levels: dict[int, deque[tuple[Nodes, Ints]]] = {}
         """Lots of nodes, each with the running total of its work."""
@@ -83,7 +86,7 @@ class Frontier:
 
     def take(self, capacity: int) -> list[Nodes]:
         """The parts of the next batch: up to `batch_size` nodes, with about `capacity` work."""
-        batch_size, sigma = self._phdb
+        batch_size, sigma = self._batching
         parts: list[Nodes] = []
         room, rest = batch_size or capacity, self.work - capacity
         while self.levels and room > 0 and self.work - rest > capacity // 4:
