@@ -1,5 +1,6 @@
 """A stored run, and all that can be asked of it."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -65,6 +66,7 @@ class Run:
         >>> db.mine(min_count=10, min_confidence=0.5).findings.select("count").fetchall()
         [(50,), (50,)]
         """
+        self._warn_if_never_searched()
         return self._rows("findings").order("rank")
 
     @property
@@ -113,6 +115,7 @@ class Run:
         `rule_id` is NULL for a finding that the stored rules only imply. An n that is not a
         positive whole number is an `OptionError`.
         """
+        self._warn_if_never_searched()
         with self._reading() as session:
             query = session.sql("present/patterns.top_rules", run=self.id, n=positive("n", n))
         return session.relation(query)
@@ -184,6 +187,11 @@ class Run:
             return self.summary()._repr_html_()
         except GmineError:
             return None
+
+    def _warn_if_never_searched(self) -> None:
+        """A run from stored format 1 has no findings, which must not pass for a result."""
+        if self.info["rule_count"] and funnel_of(self.info) is None:
+            warnings.warn(advice(self.info), stacklevel=3)
 
     def _what(self, what: str | None) -> str:
         if what is None:

@@ -39,8 +39,13 @@ class Forest:
 
     @classmethod
     def of(cls, taxonomy: Taxonomy, items: Iterable[int]) -> Self:
-        """The part of a taxonomy that has these g-items, each with at most one parent."""
-        return cls({item: next(iter(taxonomy.parents.of(item).tolist()), None) for item in items})
+        """The part of a taxonomy that has these g-items, each with at most one parent.
+
+        The paper leaves the order of siblings open. As in its figures, categories come first.
+        """
+        parents = {item: next(iter(taxonomy.parents.of(item).tolist()), None) for item in items}
+        categories = set(parents.values())
+        return cls(dict(sorted(parents.items(), key=lambda edge: edge[0] not in categories)))
 
     def above(self, itemset: Itemset) -> "Forest":
         """The sub-taxonomy that has these g-items as its leaves (Fig. 8, step 1a)."""

@@ -47,7 +47,7 @@ def find_itemsets(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     elif (head := job.head_of(job.constraints.containing)) is not None:
         root, counts = counted_root(job, head, job.items)
         limits = Limits(job, root.heads, job.searchable, UNLIMITED)
-        remember = job.min_confidence is not None
+        remember = job.min_confidence is not None and job.constraints.max_length > 2
         tree = ClassificationTree(job, form, limits, report, Prunings(), remember)
         tree.grow(root, counts, job.counting)
 

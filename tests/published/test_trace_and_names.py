@@ -109,3 +109,16 @@ def test_only_what_ran_is_counted(db, options, filled):
     info = db.mine(min_count=2, **options).info
     every = ITEMSETS | RULES | MFGI | EGR | PRUTAX
     assert {name for name in every if info[name] is not None} == filled
+
+
+def test_a_run_on_fig_1_prunes_as_section_6_4_4_does():
+    db = gmine_sql.connect()
+    db.load_transactions(BASKETS)
+    db.load_taxonomy(TAXONOMY)
+    run = db.mine(min_count=2, min_confidence=1, algorithm="published", trace=True)
+    outcomes = run.trace.filter("tree = ['A', 'C'] AND depth = 1").select("outcome").fetchall()
+    assert [each.removesuffix("_pruning") for (each,) in outcomes] == [
+        *["maxconf"] * 3,
+        "minconf",
+        "implication",
+    ]
