@@ -26,6 +26,28 @@ ORDER BY item COLLATE "binary"
 -- name: edges
 SELECT child_id, parent_id FROM {g}.taxonomy_edges WHERE parent_id IS NOT NULL
 
+-- name: closure
+SELECT category_id, ancestor_id, longest FROM {g}.category_closure
+
+-- name: lifts
+-- Each item with the nearest g-items that it is or is under. `numbering` has a run's g-items.
+WITH above AS (
+    SELECT category_id, ancestor_id
+    FROM {g}.category_closure SEMI JOIN {numbering} AS numbering ON numbering.item_id = ancestor_id
+),
+nearest AS (
+    FROM above
+    EXCEPT
+    SELECT category_id, parent_id FROM above JOIN {g}.taxonomy_edges ON child_id = ancestor_id
+)
+SELECT item_id, item FROM {numbering}
+UNION ALL
+SELECT child_id, numbering.item
+FROM {g}.taxonomy_edges
+JOIN nearest ON category_id = parent_id
+JOIN {numbering} AS numbering ON numbering.item_id = ancestor_id
+WHERE child_id NOT IN (SELECT item_id FROM {numbering})
+
 -- name: lineage
 SELECT item_id, ancestor_id
 FROM {g}.lineage SEMI JOIN {ancestors} AS ancestors ON ancestors.item_id = ancestor_id

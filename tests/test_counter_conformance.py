@@ -14,8 +14,7 @@ from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.self_join import JoiningSqlCounter
 from gmine_sql.count.sql import SqlCounter
-from gmine_sql.kernels.arrays import Ragged
-from gmine_sql.model.taxonomy import Taxonomy
+from gmine_sql.findings.given_rules import _survey_of
 
 SOLD, G_ITEMS = 30, 42
 EVERYWHERE, NOWHERE = range(1, 21), G_ITEMS - 1
@@ -48,8 +47,13 @@ class Case:
         table = pyarrow.Table.from_pylist(rows)
         with gmine_sql.connect(spark=spark) as db:
             db.load_transactions(spark.createDataFrame(table) if spark else table)
-            self.ids = dict(db.sql("SELECT item::INTEGER, item_id FROM gmine.items").fetchall())
+            under = self.under | {NOWHERE: {SOLD}}
+            db.load_taxonomy([(str(i), f"g{item:02}") for item in under for i in under[item]])
+            ids = dict(db.sql("SELECT item, item_id FROM gmine.items").fetchall())
+            self.ids = {sold: ids[str(sold)] for sold in range(SOLD)}
             with db._operation(write=False), db._engine(None) as engine:
+                categories = np.array([ids[f"g{item:02}"] for item in under], np.int32)
+                self.survey = _survey_of(db._session, categories)
                 yield engine
 
 
@@ -67,12 +71,7 @@ def engine(request, case):
 
 @pytest.fixture(scope="module")
 def counter(case, engine):
-    pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
-    lifts = Ragged.from_pairs(*np.array(pairs).T, max(case.ids.values()) + 1)
-    items = np.arange(1, G_ITEMS)
-    return SqlCounter(
-        engine, layout_of(engine, 1 << 15), lifts, Ragged.from_pairs(items, items, G_ITEMS)
-    )
+    return SqlCounter(engine, layout_of(engine, 1 << 15), case.survey)
 
 
 def layout_of(engine, rows_per_slab):
@@ -101,6 +100,12 @@ def test_random_batches(case, counter, longest):
     assert len(set(check(case, counter, nodes))) > 10
 
 
+def test_a_person_can_read_the_query(case, counter):
+    check(case, counter, [(list(range(1, 13)), [21])])
+    assert counter.query.startswith("WITH ")
+    assert max(map(len, counter.query.splitlines())) < 200
+
+
 def test_full_words_a_lone_basket_and_none(case, counter):
     nodes = [([1], [1, 2, NOWHERE - 1, NOWHERE]), ([NOWHERE - 1], [1]), ([NOWHERE], [1])]
     assert check(case, counter, nodes) == [len(case.baskets), len(case.baskets), 1, 0, 1, 0]
@@ -123,11 +128,7 @@ def test_handover_brings_each_basket_once(case, engine, gates, rows):
 
 @pytest.mark.parametrize("members", [range(1, G_ITEMS), range(19, 30)], ids=["all", "some"])
 def test_the_self_join_lists_the_frequent_pairs(case, engine, members):
-    pairs = [(case.ids[sold], item) for item, under in case.under.items() for sold in under]
-    pairs.remove((case.ids[0], 2))  # It is reached as the parent of 1.
-    lifts = Ragged.from_pairs(*np.array(pairs).T, max(case.ids.values()) + 1)
-    parents = Ragged.from_pairs(np.array([1]), np.array([2]), G_ITEMS)
-    data = engine, layout_of(engine, 1 << 15), lifts, Taxonomy(parents, parents)
+    data = engine, layout_of(engine, 1 << 15), case.survey
     plan = Plan(memory_budget=1 << 24, costs=Costs(sql_per_word=1))
     counter = JoiningSqlCounter(*data, np.ones(G_ITEMS, np.int64), plan)
     heads, items = np.array(members, np.int32)[:, None], np.arange(1, G_ITEMS, dtype=np.int32)

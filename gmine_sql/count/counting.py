@@ -175,7 +175,7 @@ class Counting:
 
     @cached_property
     def _sql(self) -> Recorded:
-        data = self._engine, self._layout, self._survey.lifts, self._survey.taxonomy
+        data = self._engine, self._layout, self._survey
         return self._recorded(JoiningSqlCounter(*data, self._likely_counts, self.plan))
 
     @cached_property

@@ -5,6 +5,8 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
+from gmine_sql.store.catalog import Survey
+
 Columns: TypeAlias = Mapping[str, NDArray[Any]]
 
 
@@ -34,6 +36,9 @@ class Engine(Protocol):
 
     def table(self, name: str) -> str:
         """What a table is called in this engine."""
+
+    def set_g_items(self, survey: Survey) -> None:
+        """Make `lifts(item_id, item)`, and what the query `ancestry` reads, for these g-items."""
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
         """These kept columns as expressions. An unknown one is an error that blames `option`."""

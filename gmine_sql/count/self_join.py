@@ -8,8 +8,8 @@ from gmine_sql.count.layout import Layout
 from gmine_sql.count.pairs import KnownPairs, Partners
 from gmine_sql.count.plan import Plan
 from gmine_sql.count.sql import SqlCounter
-from gmine_sql.kernels.arrays import Ints, Items, Ragged, spread
-from gmine_sql.model.taxonomy import Taxonomy
+from gmine_sql.kernels.arrays import Ints, Items, spread
+from gmine_sql.store.catalog import Survey
 
 MOST_ROWS = 2**31 - 1
 """The highest LIMIT that Spark takes."""
@@ -17,17 +17,12 @@ MOST_ROWS = 2**31 - 1
 
 class JoiningSqlCounter(SqlCounter):
     def __init__(
-        self,
-        engine: Engine,
-        layout: Layout,
-        lifts: Ragged,
-        taxonomy: Taxonomy,
-        likely_counts: Ints,
-        plan: Plan,
+        self, engine: Engine, layout: Layout, survey: Survey, likely_counts: Ints, plan: Plan
     ) -> None:
-        super().__init__(engine, layout, lifts, taxonomy.closures)
+        super().__init__(engine, layout, survey)
+        taxonomy = survey.taxonomy
         self._pairs = KnownPairs(taxonomy.size, plan.bytes_for_bitmaps // 2)
-        self._likely_counts, self._is_flat = likely_counts.copy(), taxonomy.is_flat
+        self._likely_counts, self._is_plain = likely_counts.copy(), survey.is_plain
         costs, rows = plan.costs, int(likely_counts.sum())
         self._likely_counts[0] = engine.baskets + 1
         share = 1 if taxonomy.is_flat else costs.counted_share
@@ -59,7 +54,7 @@ class JoiningSqlCounter(SqlCounter):
         place = np.arange(len(self._likely_counts), dtype=np.int32)
         place[members] -= len(place)
         self._engine.send("heads", {"item": np.arange(len(place), dtype=np.int32), "place": place})
-        distinct = "" if self._is_flat else "DISTINCT"
+        distinct = "" if self._is_plain else "DISTINCT"
         self.query = self._query(
             "frequent_pairs", floor=floor, most=min(room // 2 + 1, MOST_ROWS), once=distinct
         )

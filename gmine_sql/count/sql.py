@@ -8,10 +8,11 @@ heads and its wanted counts, so batches share their query.
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Counter
-from gmine_sql.count.dialect import Each, counting_query, rendered
+from gmine_sql.count.dialect import Each, Query, counting_query, rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.layout import Layout
-from gmine_sql.kernels.arrays import Ints, Ragged, spread
+from gmine_sql.kernels.arrays import Ints, spread
+from gmine_sql.store.catalog import Survey
 
 HEAD_STEP = 4
 """Heads are padded to a multiple of this, since Spark compiles a query for each length."""
@@ -19,13 +20,9 @@ LONG_HEAD = 12
 
 
 class SqlCounter(Counter):
-    def __init__(self, engine: Engine, layout: Layout, lifts: Ragged, closures: Ragged) -> None:
-        """`lifts` has each sold item's nearest g-items, and `closures` all that each contains."""
-        items = len(closures.starts) - 1
-        engine.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
-        engine.send(
-            "lineage", {"item": closures.keys().astype(np.int32), "ancestor": closures.values}
-        )
+    def __init__(self, engine: Engine, layout: Layout, survey: Survey) -> None:
+        items = len(survey.ids)
+        engine.set_g_items(survey)
         self._engine, words = engine, -(-engine.baskets // 64)
         self._width = layout.words_per_block
         self._queries: dict[int, str] = {}
@@ -59,16 +56,17 @@ class SqlCounter(Counter):
     def _counts(self, columns: int) -> str:
         if columns not in self._queries:
             name = "filtered" if columns <= LONG_HEAD else "filtered_by_long_heads"
-            filtering = self._filled(name, each_member=Each("k", columns))
             scans = self._engine.scans_per_query
             self._queries[columns] = self._query(
-                "counts", filtering=filtering, scans=scans, each_scan=Each("i", scans)
+                "counts",
+                filtering=Query(name),
+                each_member=Each("k", columns),
+                scans=scans,
+                each_scan=Each("i", scans),
             )
         return self._queries[columns]
 
     def _query(self, name: str, **parts: object) -> str:
-        return rendered(self._filled(name, **parts), self._engine.dialect)
-
-    def _filled(self, name: str, **parts: object) -> str:
         words = Each("j", self._width)
-        return counting_query(self._engine, name, width=self._width, each_word=words, **parts)
+        query = counting_query(self._engine, name, width=self._width, each_word=words, **parts)
+        return rendered(query, self._engine.dialect)

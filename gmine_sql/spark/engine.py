@@ -17,6 +17,7 @@ from gmine_sql.spark.kept import KeptColumns
 from gmine_sql.spark.load import Load, check_unchanged
 from gmine_sql.spark.workspace import Workspace
 from gmine_sql.store.arrow import batches
+from gmine_sql.store.catalog import Survey
 
 BASKETS_PER_BUCKET = 1 << 14
 BASKETS_PER_PARTITION = 1 << 20
@@ -77,6 +78,13 @@ class SparkEngine:
 
     def table(self, name: str) -> str:
         return self._space.name(name)
+
+    def set_g_items(self, survey: Survey) -> None:
+        """The closure table is in DuckDB, so Spark gets what the survey read from it."""
+        lifts, closures = survey.lifts, survey.taxonomy.closures
+        self.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        items = closures.keys().astype(np.int32)
+        self.send("lineage", {"item": items, "ancestor": closures.values})
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
         self._kept.check(names, option)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmine_sql.errors import OptionError
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, distinct_pairs, owners
+from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store.session import Session
 
@@ -29,6 +29,12 @@ class Survey:
         at, above = chosen.of_each(self.lifts.values)
         return Ragged.from_pairs(self.lifts.keys()[at], above, len(self.lifts.starts) - 1)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each g-item stands for itself alone, so that no basket holds one twice."""
+        is_own = self.ids[self.lifts.values] == self.lifts.keys()
+        return self.taxonomy.is_flat and bool(is_own.all() and np.diff(self.lifts.starts).max() < 2)
+
     def mask(self, ids: Sequence[int]) -> Mask:
         """The g-items with these ids. Place 0 stands for any that is not among them."""
         chosen = np.isin(self.ids, ids)
@@ -37,46 +43,52 @@ class Survey:
 
 
 def survey(session: Session, min_count: int) -> Survey:
+    """Number the g-items that may be in `min_count` baskets, and read their stored ancestry."""
     query = session.sql("catalog.bounds", min_count=min_count)
     ids, bounds = session.arrays(query).values()
     size = session.value("catalog.ids")
     children, parents = session.arrays(session.sql("catalog.edges")).values()
-    edges, surveyed = Ragged.from_pairs(children, parents, size), np.zeros(size, np.bool_)
-    surveyed[ids] = True
+    categories, ancestors, longest = (
+        session.arrays(session.sql("catalog.closure")).values() if len(parents) else [parents] * 3
+    )
 
     # A g-item's longest path to a root is longer than any ancestor's, so descendants come first.
-    below, above, steps = _paths_up(edges, ids, np.zeros(size, np.bool_))
-    level, number = np.zeros(size, np.int64), np.zeros(size, np.int32)
-    np.maximum.at(level, below, steps)
+    category_level, level = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    np.maximum.at(category_level, categories, longest)
+    np.maximum.at(level, children, category_level[parents] + 1)
     order = np.argsort(-level[ids], kind="stable")
-    number[ids[order]] = np.arange(1, len(ids) + 1)
+    items = np.arange(1, len(ids) + 1, dtype=np.int32)
+    number = np.zeros(size, np.int32)
+    number[ids[order]] = items
 
-    def relation(rows: Mask) -> Ragged:
-        return Ragged.from_pairs(number[below[rows]], number[above[rows]], len(ids) + 1)
-
-    items, ends, _ = _paths_up(edges, np.arange(size, dtype=np.int32), surveyed)
-    arrived = np.flatnonzero(surveyed[ends])
+    # All that is above a g-item is a g-item too, since its bound is no lower.
+    kept, is_item = number[ancestors] > 0, number[children] > 0
+    closure = Ragged.from_pairs(categories[kept], number[ancestors[kept]], size)
+    below, their_parents = number[children[is_item]], parents[is_item]
+    edge, above = closure.of_each(their_parents)
+    taxonomy = Taxonomy(
+        ancestors=Ragged.from_pairs(below[edge], above, len(ids) + 1),
+        parents=Ragged.from_pairs(below, number[their_parents], len(ids) + 1),
+    )
+    edge, nearest = _nearest(closure, taxonomy).of_each(parents[~is_item])
+    lifted = np.append(ids[order], children[~is_item][edge])
     return Survey(
         ids=np.append(-1, ids[order]).astype(np.int32),
         name_order=np.append(-1, order),
         bounds=np.append(0, bounds[order]),
-        taxonomy=Taxonomy(relation(steps > 0), relation(steps == 1)),
-        lifts=Ragged.from_pairs(items[arrived], number[ends[arrived]], size),
+        taxonomy=taxonomy,
+        lifts=Ragged.from_pairs(lifted, np.append(items, nearest), size),
         query=query,
     )
 
 
-def _paths_up(parents: Ragged, items: Items, last: Mask) -> tuple[Items, Items, Ints]:
-    """The paths from some items, up to the first that is `last`, as (start, end, length)."""
-    found = [(items, items)]
-    while len(items):
-        starts, ends = found[-1]
-        open_paths = np.flatnonzero(~last[ends])
-        path, above = parents.of_each(ends[open_paths])
-        items, above = distinct_pairs(starts[open_paths[path]], above)
-        found.append((items, above))
-    starts, ends = map(np.concatenate, zip(*found))
-    return starts, ends, owners(np.array([len(each) for each, _ in found]))
+def _nearest(closure: Ragged, taxonomy: Taxonomy) -> Ragged:
+    """Of the g-items at or above each category, those that are no parent of another."""
+    categories, items = closure.keys(), closure.values
+    at, parents = taxonomy.parents.of_each(items)
+    is_nearest = np.ones(len(items), np.bool_)
+    is_nearest[np.searchsorted(categories << 32 | items, categories[at] << 32 | parents)] = False
+    return Ragged.from_pairs(categories[is_nearest], items[is_nearest], len(closure.starts) - 1)
 
 
 def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, int]:

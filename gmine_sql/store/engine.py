@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
 from gmine_sql.store import segment
+from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
 
 
@@ -32,7 +34,14 @@ class DuckDbEngine:
             raise OptionError(f"No basket meets where={where!r}.")
 
     def table(self, name: str) -> str:
-        return self._baskets if name == "baskets" else self._session.scratch_name(name)
+        stored = {"baskets": self._baskets, "lineage": f"{self._session.qualified}.lineage"}
+        return stored.get(name) or self._session.scratch_name(name)
+
+    def set_g_items(self, survey: Survey) -> None:
+        """Only their numbers are sent, since the closure table is here."""
+        session, items = self._session, np.arange(1, len(survey.ids), dtype=np.int32)
+        numbering = session.send("numbering", {"item": items, "item_id": survey.ids[1:]})
+        session.scratch("lifts", session.sql("catalog.lifts", numbering=numbering))
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
         return segment.kept_columns(self._session, names, option)

@@ -7,23 +7,38 @@
 -- name: layout
 -- The table `blocks`: a row for each g-item and block of baskets in which it occurs. The baskets go
 -- to their items' nearest g-items, and only whole blocks go on up the taxonomy.
-SELECT lineage.ancestor AS item, block, {each_word:united_word}
-FROM (
-    SELECT item, word // {width} AS block, {each_word:block_word}
-    FROM (
-        SELECT lifts.item, word, bit_or(bits) AS bits
-        FROM (
-            SELECT basket_no >> 6 AS word, {bit} AS bits, unnest(item_ids) AS item_id
-            FROM {baskets} AS baskets
-            WHERE basket_no BETWEEN {first} AND {last}
-        ) AS baskets
-        JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
-        GROUP BY lifts.item, word
-    ) AS words
+WITH held AS (
+    SELECT basket_no >> 6 AS word, {bit} AS bits, unnest(item_ids) AS item_id
+    FROM {baskets} AS baskets
+    WHERE basket_no BETWEEN {first} AND {last}
+),
+words AS (
+    SELECT lifts.item, word, bit_or(bits) AS bits
+    FROM held
+    JOIN {lifts} AS lifts ON lifts.item_id = held.item_id
+    GROUP BY lifts.item, word
+),
+nearest AS (
+    SELECT item, word // {width} AS block,
+        {each_word:block_word}
+    FROM words
     GROUP BY item, word // {width}
-) AS nearest
-JOIN {lineage} AS lineage ON lineage.item = nearest.item
-GROUP BY lineage.ancestor, block
+),
+ancestry AS (
+    {ancestry}
+)
+SELECT ancestry.ancestor AS item, block,
+    {each_word:united_word}
+FROM nearest
+JOIN ancestry ON ancestry.item = nearest.item
+GROUP BY ancestry.ancestor, block
+
+-- name: ancestry
+-- Each g-item with itself and its ancestors, from the stored closure, by their numbers in the run.
+SELECT DISTINCT below.item, above.item AS ancestor
+FROM {lineage} AS lineage
+JOIN {numbering} AS below ON below.item_id = lineage.item_id
+JOIN {numbering} AS above ON above.item_id = lineage.ancestor_id
 
 -- name: bit
 CASE
@@ -41,14 +56,30 @@ bit_or(w{j}) AS w{j}
 -- Transaction filtering (§5.6): a count takes only the blocks with a basket that supports its head.
 -- The LEFT JOINs pin the join order. Left to choose, DuckDB pairs every block with every other. In
 -- this order, the large intermediate result is never the side that a hash table is built on.
-SELECT wanted.slot, CAST(coalesce(sum({each_word:found +}), 0) AS BIGINT) AS baskets
+WITH head_bitmaps AS (
+    {filtering}
+),
+filtered AS (
+    SELECT *
+    FROM head_bitmaps
+    WHERE (
+        {each_word:filter |}
+    ) <> 0
+),
+scanned AS (
+    {each_scan:some_blocks UNION ALL}
+),
+wanted_blocks AS (
+    SELECT * FROM scanned WHERE item IN (SELECT item FROM {wanted})
+)
+SELECT
+    wanted.slot,
+    CAST(coalesce(sum(
+        {each_word:found +}
+    ), 0) AS BIGINT) AS baskets
 FROM {wanted} AS wanted
-LEFT JOIN (
-    SELECT * FROM ({each_scan:some_blocks UNION ALL}) AS parts WHERE item IN (SELECT item FROM {wanted})
-) AS blocks ON blocks.item = wanted.item
-LEFT JOIN (
-    SELECT * FROM ({filtering}) AS filtered WHERE ({each_word:filter |}) <> 0
-) AS filtered ON filtered.node = wanted.node AND filtered.block = blocks.block
+LEFT JOIN wanted_blocks AS blocks ON blocks.item = wanted.item
+LEFT JOIN filtered ON filtered.node = wanted.node AND filtered.block = blocks.block
 GROUP BY wanted.slot
 
 -- name: some_blocks
@@ -57,7 +88,10 @@ SELECT * FROM {blocks} WHERE block % {scans} = {i}
 
 -- name: filtered
 -- For each node and block, the baskets that support the head.
-SELECT heads.node, blocks.block, {each_word:filter_word}
+SELECT
+    heads.node,
+    blocks.block,
+    {each_word:filter_word}
 FROM (SELECT node, members, unnest(list_value(*COLUMNS('^h'))) AS item FROM {heads}) AS heads
 JOIN {blocks} AS blocks ON blocks.item = heads.item
 GROUP BY heads.node, blocks.block
@@ -70,7 +104,7 @@ HAVING count(*) = min(heads.members)
 bit_and(blocks.w{j}) AS f{j}
 
 -- name: filter
-filtered.f{j}
+f{j}
 
 -- name: found
 CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
@@ -81,12 +115,15 @@ CAST(bit_count(filtered.f{j} & blocks.w{j}) AS SMALLINT)
 
 -- name: frequent_pairs
 -- The pair screen. `heads` gives each g-item a place, which is negative if its pairs are wanted.
-WITH placed AS (
+WITH ancestry AS (
+    {ancestry}
+),
+placed AS (
     SELECT {once} held.basket_no, heads.place
     FROM {held} AS held
     JOIN {lifts} AS lifts ON lifts.item_id = held.item_id
-    JOIN {lineage} AS lineage ON lineage.item = lifts.item
-    JOIN {heads} AS heads ON heads.item = lineage.ancestor
+    JOIN ancestry ON ancestry.item = lifts.item
+    JOIN {heads} AS heads ON heads.item = ancestry.ancestor
 )
 SELECT one.place AS one_place, other.place AS other_place, count(*) AS baskets
 FROM placed AS one

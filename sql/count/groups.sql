@@ -58,7 +58,8 @@ GROUP BY item, group_code, page, word // {width}
 -- name: counts
 -- `group_sets` has a row for each member of each g-itemset.
 WITH supporting AS (
-    SELECT sets.node, blocks.group_code, {each_word:groups.common_bits +} AS baskets
+    SELECT sets.node, blocks.group_code,
+        {each_word:groups.common_bits +} AS baskets
     FROM {group_sets} AS sets
     JOIN {group_blocks} AS blocks ON blocks.item = sets.item
     GROUP BY sets.node, blocks.group_code, blocks.page, blocks.block

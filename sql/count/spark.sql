@@ -5,6 +5,9 @@
 -- Joining the blocks by item would shuffle a row for each count and block. So here a block is one
 -- row, with all g-items' words in an array. A batch is broadcast, and only its sums are shuffled.
 
+-- name: ancestry
+SELECT item, ancestor FROM {lineage}
+
 -- name: sparse_blocks
 -- All slabs at once, since Spark bounds its memory by partitions.
 SELECT item, block, {each_word:block_word}
@@ -41,8 +44,9 @@ named_struct('item', item, {each_word:absent_word})
 
 -- name: counts
 -- The filter is part of the join's key. As a WHERE, Spark would push it down and compute it twice.
+WITH filtered AS ({filtering})
 SELECT /*+ BROADCAST(wanted) */ wanted.slot, sum({each_word:found +}) AS baskets
-FROM ({filtering}) AS filtered
+FROM filtered
 JOIN {wanted} AS wanted ON wanted.node = CASE WHEN filtered.any_basket <> 0 THEN filtered.node END
 GROUP BY wanted.slot
 
