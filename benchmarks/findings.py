@@ -15,7 +15,7 @@ SHUFFLED = [
     ("completejourney", 0.005, 0.5),
     ("groceries", 0.003, 0.2),
     ("fruithut", 0.002, 0.2),
-    ("hpo", 0.1, 0.5),
+    ("hpo", 0.2, 0.5),
     ("foodmart", 0.002, 0.1),
 ]
 SHUFFLES, PLANTINGS = 20, 5

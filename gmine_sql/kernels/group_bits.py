@@ -9,7 +9,7 @@ vector instructions. Only a line in which the group changes is taken apart bit b
 
 import numpy as np
 
-from gmine_sql.kernels.arrays import Ints, Items, Sets
+from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
 from gmine_sql.kernels.bitmaps import aligned
 from gmine_sql.kernels.intrinsics import LINE, common_bits, popcount
 from gmine_sql.kernels.jit import compiled
@@ -74,3 +74,32 @@ def count_by_group(
             line += 1
         starts[row + 1] = found
     return starts, groups[:found], counts[:found]
+
+
+@compiled
+def tally_by_group(
+    baskets: Ragged, group_of: Items, members: Ragged, items: int
+) -> tuple[Ints, Items, Ints]:
+    """The fields of `GroupCounts` with a row for each g-item, straight from the sorted baskets.
+
+    The first pass finds in how many groups each g-item is, and the second fills the rows in.
+    """
+    starts, ends = np.zeros(items + 1, np.int64), np.zeros(items, np.int64)
+    groups, counts = np.empty(0, np.int32), np.empty(0, np.int64)
+    for is_filling in (False, True):
+        last_basket = np.full(items, -1)
+        for basket in range(len(baskets.starts) - 1):
+            for held in range(baskets.starts[basket], baskets.starts[basket + 1]):
+                sold = baskets.values[held]
+                for at in range(members.starts[sold], members.starts[sold + 1]):
+                    item = members.values[at]
+                    last, last_basket[item] = last_basket[item], basket
+                    ends[item] += last < 0 or group_of[last] != group_of[basket]
+                    if is_filling:
+                        groups[ends[item] - 1] = group_of[basket]
+                        counts[ends[item] - 1] += last != basket
+        if not is_filling:
+            for item in range(items):
+                starts[item + 1], ends[item] = starts[item] + ends[item], starts[item]
+            groups, counts = np.empty(starts[-1], np.int32), np.zeros(starts[-1], np.int64)
+    return starts, groups, counts

@@ -42,7 +42,7 @@ def new_effects(
     """Which rules are no repeat of an earlier one. Consequents are in the first column.
 
     A rule that is not strong is never shown. So it hides a strong one only if it is the more
-    specific, and thus the real cause.
+    specific on some side, and thus the real cause.
     """
     width, items = rules.shape[1], len(overlaps.starts)
     touches, is_under = np.zeros(items, np.int32), np.zeros(items, np.int32)
@@ -61,8 +61,9 @@ def new_effects(
                 earlier, place = place // width, earlier_place[place]
                 for other in rules[earlier]:
                     for column in range(1, width if touches[other] > 1 and other != one else 0):
-                        is_cause = is_under[one] & is_under[other] >> column & 1
-                        is_cause &= one != rule[0] or other != rule[column]
+                        is_cause = (is_under[one] & 1 and one != rule[0]) or (
+                            is_under[other] >> column & 1 and other != rule[column]
+                        )
                         hides = is_strong[earlier] or not is_strong[row] or is_cause
                         if hides and touches[other] >> column & 1:
                             told[column] = max(told[column], counts[earlier] / expected[earlier])
