@@ -29,6 +29,13 @@ SELECT child_id, parent_id FROM {g}.taxonomy_edges WHERE parent_id IS NOT NULL
 -- name: closure
 SELECT category_id, ancestor_id, longest FROM {g}.category_closure
 
+-- name: ancestry
+-- Each g-item of a run with itself and its ancestors, by their numbers in that run.
+SELECT DISTINCT below.item, above.item AS ancestor
+FROM {g}.lineage
+JOIN {numbering} AS below ON below.item_id = lineage.item_id
+JOIN {numbering} AS above ON above.item_id = lineage.ancestor_id
+
 -- name: lifts
 -- Each item with the nearest g-items that it is or is under. `numbering` has a run's g-items.
 WITH above AS (

@@ -8,7 +8,7 @@ from gmine_sql.count.engine import Engine
 from gmine_sql.store.templates import has_template, template
 
 TABLES: tuple[str, ...] = ("baskets", "lifts", "lineage", "blocks", "heads", "wanted", "gates")
-TABLES += ("members", "uncounted", "group_blocks", "group_sets", "numbering")
+TABLES += ("members", "uncounted", "group_blocks", "group_sets")
 _FIELD = re.compile(r"\{(\w+):?(.*?)\}")
 _QUOTED_OR_OPERATOR = re.compile(r"""('(?:\\.|[^'\\])*'|`[^`]*`)| (?=[+|&] )""")
 

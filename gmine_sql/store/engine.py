@@ -34,14 +34,14 @@ class DuckDbEngine:
             raise OptionError(f"No basket meets where={where!r}.")
 
     def table(self, name: str) -> str:
-        stored = {"baskets": self._baskets, "lineage": f"{self._session.qualified}.lineage"}
-        return stored.get(name) or self._session.scratch_name(name)
+        return self._baskets if name == "baskets" else self._session.scratch_name(name)
 
     def set_g_items(self, survey: Survey) -> None:
         """Only their numbers are sent, since the closure table is here."""
         session, items = self._session, np.arange(1, len(survey.ids), dtype=np.int32)
         numbering = session.send("numbering", {"item": items, "item_id": survey.ids[1:]})
         session.scratch("lifts", session.sql("catalog.lifts", numbering=numbering))
+        session.scratch("lineage", session.sql("catalog.ancestry", numbering=numbering))
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
         return segment.kept_columns(self._session, names, option)

@@ -34,11 +34,8 @@ JOIN ancestry ON ancestry.item = nearest.item
 GROUP BY ancestry.ancestor, block
 
 -- name: ancestry
--- Each g-item with itself and its ancestors, from the stored closure, by their numbers in the run.
-SELECT DISTINCT below.item, above.item AS ancestor
-FROM {lineage} AS lineage
-JOIN {numbering} AS below ON below.item_id = lineage.item_id
-JOIN {numbering} AS above ON above.item_id = lineage.ancestor_id
+-- Each g-item with itself and its ancestors, as the engine took them from the stored closure.
+SELECT item, ancestor FROM {lineage}
 
 -- name: bit
 CASE

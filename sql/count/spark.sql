@@ -5,9 +5,6 @@
 -- Joining the blocks by item would shuffle a row for each count and block. So here a block is one
 -- row, with all g-items' words in an array. A batch is broadcast, and only its sums are shuffled.
 
--- name: ancestry
-SELECT item, ancestor FROM {lineage}
-
 -- name: sparse_blocks
 -- All slabs at once, since Spark bounds its memory by partitions.
 SELECT item, block, {each_word:block_word}
