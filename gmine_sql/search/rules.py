@@ -244,7 +244,10 @@ class _OnThisThread:
 
     def __init__(self, counter: TreeCounter) -> None:
         self.capacity, self.hand_over = counter.capacity, counter.hand_over
-        self.count, self.screen = counter.count, counter.screen
+        self.count = counter.count
+
+    def screen(self, batch: Batch, floor: Ints) -> None:
+        """Nothing is ruled out in bulk here, since only one thread may add to the known pairs."""
 
 
 def _least(steps: Floats, permitted: Mask) -> Floats:

@@ -3,12 +3,14 @@
 import json
 import random
 import re
+import threading
 from dataclasses import replace
 
 import pytest
 
 import gmine_sql
 from gmine_sql.count.costs import Costs, Sizes
+from gmine_sql.count.counting import Counting
 from gmine_sql.count.plan import Plan
 from tests.helpers import itemsets_of, rules_of
 
@@ -226,3 +228,18 @@ def test_the_forecast_refuses_only_what_cannot_be_stored(db, form):
         db.mine(max_patterns=size // 3, **options)
     forecast = re.search(r"about ([\d,]+)", str(refusal.value))[1]
     assert int(forecast.replace(",", "")) == pytest.approx(size, rel=0.25)
+
+
+def test_only_the_calling_thread_screens_pairs(db, monkeypatch):
+    """The known pairs allow one writer, and the searches for consequents run on other threads."""
+    threads, screen = set(), Counting.screen
+
+    def watched(*arguments):
+        threads.add(threading.current_thread())
+        return screen(*arguments)
+
+    monkeypatch.setattr(Counting, "screen", watched)
+    db._plan = Plan(sizes=Sizes(least_screened_items=1, least_counts_per_thread=16))
+    runs = [db.mine(min_count=5, min_confidence=0.3, counting="memory", threads=n) for n in (1, 3)]
+    assert threads == {threading.current_thread()}
+    assert rules_of(runs[0]) == rules_of(runs[1]) != {}
