@@ -101,18 +101,23 @@ def full_lattice(size):
 
 
 def table_3():
-    paper = {15: (("668", "3.9"), ("92", "1.2")), 31: (("450,000", "30,000"), ("243", "1.5"))}
-    rows = []
+    paper = {
+        15: (("2,645", "668", "3.9"), ("33", "92", "1.2")),
+        31: (("3,600,000", "450,000", "30,000"), ("83", "243", "1.5")),
+    }
+    rows, unknown = [], ["", "", ""]
     for size, (lattice, mfgi_class) in paper.items():
-        ours = partial(cost, binary_tree(size), min_support=0.3)
+        db = binary_tree(size)
+        ours = partial(cost, db, min_support=0.3)
+        nodes = len(db.mine(min_support=0.3, trace=True, **PUBLISHED).trace)
         rows += [
-            [f"{size}: full lattice, calculated", "", f"{full_lattice(size):,}", "", *lattice],
-            [f"{size}: MFGI_class", *cells(ours(**PUBLISHED)), *mfgi_class],
-            [f"{size}: lattice of the frequent g-items", *cells(ours(**LATTICE)), "", ""],
-            [f"{size}: default", *cells(ours()), "", ""],
+            [f"{size}: full lattice, calculated", "", "", f"{full_lattice(size):,}", "", *lattice],
+            [f"{size}: MFGI_class", nodes, *cells(ours(**PUBLISHED)), *mfgi_class],
+            [f"{size}: lattice of the frequent g-items", "", *cells(ours(**LATTICE)), *unknown],
+            [f"{size}: default", "", *cells(ours()), *unknown],
         ]
-    header = ["G-items: search", "Scans", "Frequencies", "Seconds"]
-    return table([*header, "Paper: frequencies", "Paper: seconds"], rows)
+    header = ["G-items: search", "Nodes", "Scans", "Frequencies", "Seconds"]
+    return table([*header, "Paper: nodes", "Frequencies", "Seconds"], rows)
 
 
 def table_5():
