@@ -25,7 +25,7 @@ def arguments(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--data",
-        type=Path,
+        type=lambda text: Path(text).resolve(),
         help="a folder with NAME/baskets.parquet and NAME/taxonomy.parquet for each real data set",
     )
     parser.add_argument("--repeats", type=int, default=3)
