@@ -15,6 +15,7 @@ from gmine_sql.count.dialect import Each, counting_query, rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.layout import BASKETS_PER_WORD, Layout
+from gmine_sql.count.plan import BASKETS_PER_BYTE
 from gmine_sql.count.recorded import BatchRecord, Record
 from gmine_sql.kernels.arrays import Items, Ragged, Sets, offsets
 from gmine_sql.kernels.group_counts import GroupCounts, added, rows_in_order
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from gmine_sql.count.grouped_bitmaps import GroupedBitmaps
 
 MAX_WORDS_PER_BLOCK = 16
+BYTES_PER_GROUP_NUMBER = 4
 
 
 class SqlGroupCounter:
@@ -88,7 +90,8 @@ class MemoryGroupCounter:
         self._engine, self._layout, self._grouping = engine, layout, grouping
         self._members, self._threads, self._record = members, threads, record
         self._items = int(members.values.max(initial=0)) + 1
-        self._fitting = max(int(budget / (self._items / 7.5 + 4)), 8 * BASKETS_PER_WORD)
+        bytes_per_basket = self._items / BASKETS_PER_BYTE + BYTES_PER_GROUP_NUMBER
+        self._fitting = max(int(budget / bytes_per_basket), 8 * BASKETS_PER_WORD)
         self._kept = list(self._parts()) if engine.baskets <= self._fitting else None
 
     def count(self, sets: Sets) -> GroupCounts:

@@ -40,24 +40,23 @@ class Measurer:
     def __init__(self, job: Job, add: Callable[[MeasuredRules], None]) -> None:
         self._job, self._add = job, add
         self._waiting: list[Rules] = []
-        self.size = 0
-        """How many rules are waiting."""
+        self._size = 0
         affordable = job.counting.plan.bytes_for_known_counts // BYTES_PER_WAITING_RULE
         self._most = min(max(affordable, RULES_AT_A_TIME), MAX_WAITING_RULES)
 
     def add(self, rules: Rules) -> None:
         self._waiting.append(rules)
-        self.size += len(rules.counts)
-        if self.size >= self._most:
+        self._size += len(rules.counts)
+        if self._size >= self._most:
             self.flush()
 
     def flush(self) -> None:
-        if not self.size:
+        if not self._size:
             return
         counting = self._job.counting
         left, right, counts, totals = zip(*sorted(self._waiting, key=_width))
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
-        self._waiting, self.size = [], 0
+        self._waiting, self._size = [], 0
         del left, right, counts, totals
         shard = (reduce(np.add, rules.consequents.T) % SHARDS).astype(np.uint8)
         order, sizes = np.argsort(shard, kind="stable"), np.bincount(shard)
