@@ -1,8 +1,12 @@
 """The calls that load baskets and taxonomies."""
 
 import logging
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from gmine_sql.api.connected import IF_EXISTS, Connected
+from gmine_sql.count.plan import Plan
 from gmine_sql.errors import OptionError
 from gmine_sql.kernels.preload import preloading
 from gmine_sql.load import taxonomy, transactions
@@ -68,7 +72,9 @@ class LoadCalls(Connected):
             customer,
         )
         text = TextOptions(encoding, delimiter, header)
-        with preloading(source), self._operation(write=True) as session:
+        with ExitStack() as background, self._operation(write=True) as session:
+            if not self._may_fill_memory(source):  # Numba's 110 MB would come on top of the limit.
+                background.enter_context(preloading(source))
             if _is_spark(source):
                 if name is not None:
                     raise OptionError("load_name is for appending, which Spark baskets cannot do.")
@@ -122,6 +128,14 @@ class LoadCalls(Connected):
         """Make the data flat again. Stored runs keep their own copy of what they used."""
         with self._operation(write=True) as session:
             taxonomy.drop_taxonomy(session)
+
+    def _may_fill_memory(self, source: object) -> bool:
+        """Whether this is a file above an eighth of `memory_limit`, or half the default budget."""
+        if isinstance(source, str | os.PathLike):
+            budget = Plan().settled(self._session).memory_budget
+            with suppress(OSError, ValueError):
+                return Path(source).stat().st_size > budget // 2
+        return False
 
 
 def _is_spark(source: object) -> bool:
