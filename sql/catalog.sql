@@ -23,6 +23,13 @@ FROM (
 JOIN {g}.item_names USING (item_id)
 ORDER BY item COLLATE "binary"
 
+-- name: flat_bounds
+-- The same where there are no categories, which DuckDB plans in a third of the time.
+SELECT item_id, baskets AS bound
+FROM {g}.sold_items JOIN {g}.item_names USING (item_id)
+WHERE baskets >= {min_count}
+ORDER BY item COLLATE "binary"
+
 -- name: edges
 SELECT child_id, parent_id FROM {g}.taxonomy_edges WHERE parent_id IS NOT NULL
 

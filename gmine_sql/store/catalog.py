@@ -44,10 +44,11 @@ class Survey:
 
 def survey(session: Session, min_count: int) -> Survey:
     """Number the g-items that may be in `min_count` baskets, and read their stored ancestry."""
-    query = session.sql("catalog.bounds", min_count=min_count)
-    ids, bounds = session.arrays(query).values()
     size = session.value("catalog.ids")
     children, parents = session.arrays(session.sql("catalog.edges")).values()
+    name = "catalog.bounds" if len(parents) else "catalog.flat_bounds"
+    query = session.sql(name, min_count=min_count)
+    ids, bounds = session.arrays(query).values()
     categories, ancestors, longest = (
         session.arrays(session.sql("catalog.closure")).values() if len(parents) else [parents] * 3
     )
