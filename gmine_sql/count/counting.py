@@ -125,10 +125,11 @@ class Counting:
         costs, rarest = self.plan.costs, batch.rarest(counts)
         items = np.unique(rarest[counts[rarest] <= self._fitting])
         scan = self._lifted_rows * costs.handover_per_lifted_row + self._engine.seconds_per_query
+        slow_share = self._streaming.passing_share if self._streams else 1
         for lot in pieces(counts[items], self._fitting):
             rows = np.flatnonzero(np.isin(rarest, items[lot]))
             saved = costs.subtree_over_root * self._seconds_on_all(batch.nodes(rows))
-            if saved > scan or self.plan.counting == "memory":
+            if saved * slow_share > scan or self.plan.counting == "memory":
                 under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
                 gates = np.unique(lifts.keys()[under[lifts.values]])
                 if self._streams:

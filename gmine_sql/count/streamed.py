@@ -24,6 +24,8 @@ class StreamedCounter(Counter):
         numbers = layout.last_basket - layout.first_basket + 1
         self._staying = fitting * 7 // 8 if numbers < 8 * fitting else 0
         self._passing, self._counter_of = fitting - self._staying, counter_of
+        self.passing_share = 1 - self._staying / numbers
+        """The share of the baskets that each batch has to read again."""
         cut = layout.first_basket + self._staying
         self._first = Handover(engine, replace(layout, last_basket=cut - 1))
         self._rest = Handover(engine, replace(layout, first_basket=cut))

@@ -8,11 +8,11 @@ import numpy as np
 from gmine_sql.count.batch import Batch
 from gmine_sql.kernels.arrays import Ints, Sets
 from gmine_sql.kernels.table import (
-    CLAIMED,
     FREE,
     Coding,
     batch_prints,
     claim,
+    copy_counts,
     look_up,
     set_prints,
     swap_prints,
@@ -34,7 +34,7 @@ class SupportTable:
         self.codes = np.random.default_rng(0).integers(-(2**63), 2**63, (taxonomy.size, 2))
         self.codes[0] = 0
         self.coding = Coding(taxonomy.padded_closures, self.codes)
-        self._baskets, self._budget = baskets, budget
+        self._baskets, self._budget = baskets, max(budget, 1 << 20)
         self._adding = threading.Lock()
         self._clear()
 
@@ -70,7 +70,7 @@ class SupportTable:
 
     @property
     def _full(self) -> bool:
-        return self.slots[0].nbytes > max(self._budget, 1 << 20)
+        return self.slots[0].nbytes > self._budget
 
     def _answer(self, prints: Ints, find: Callable[[Ints], Ints]) -> Ints:
         counts = look_up(self.slots, prints)
@@ -100,11 +100,11 @@ class SupportTable:
             self.slots, self._used = slots, 1
 
     def _reserve(self, more: int) -> None:
-        old = self.slots[0]
-        if 2 * (self._used + more) > len(old):
-            old = old.take(np.flatnonzero(old[:, 2] > CLAIMED), axis=0)
-            larger = _free_slots(1 << (2 * (len(old) + more)).bit_length())
-            larger[0][claim(larger, old[:, :2].copy())[0], 2] = old[:, 2]
+        """Keep half of the slots free, or a fifth where a larger table would have to be cleared."""
+        old, needed = self.slots[0], self._used + more
+        if needed > len(old) * (0.8 if 2 * old.nbytes > self._budget else 0.5):
+            larger = _free_slots(1 << (2 * needed).bit_length())
+            copy_counts((old, larger[0]))
             self.slots = larger
 
 

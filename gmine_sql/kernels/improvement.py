@@ -15,7 +15,7 @@ import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
-from gmine_sql.kernels.table import Coding, probe, tally
+from gmine_sql.kernels.table import Coding, probe, tally, will_probe
 
 USED, LINKS, LACKING = range(3)
 """The places of `Memo.filled`."""
@@ -154,6 +154,8 @@ def raise_to_best_simpler(
                         for shared in queue[:queued]:
                             to_both_low ^= codes[shared, 0] * (on_right[shared] > base)
                             to_both_high ^= codes[shared, 1] * (on_right[shared] > base)
+                    will_probe(known, low)
+                    will_probe(known, low ^ to_both_low)
                     filled[USED] += value == 0
                     keys[place - 1], values[place], size = low ^ right_high, np.nan, 0
                     for column in range(stack[depth, SIZE]):

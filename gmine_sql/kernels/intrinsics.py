@@ -9,7 +9,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
+
+from gmine_sql.kernels.jit import prefetch
 
 LINE = 8
 """The words in a cache line, and in one vector."""
@@ -25,9 +27,7 @@ def popcount(_typing: Any, word: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_typing: Any, array: Any, _at: Any) -> Any:
-    """`prefetch(array, at)`: have the processor fetch a place that will soon be read."""
-
+def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, values[0]).data
         place = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
@@ -37,6 +37,11 @@ def prefetch(_typing: Any, array: Any, _at: Any) -> Any:
         builder.call(function, [place, *flags])
 
     return types.void(array, types.int64), generate
+
+
+@overload(prefetch, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_prefetch(array: Any, at: Any) -> Any:
+    return lambda array, at: _prefetch(array, at)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

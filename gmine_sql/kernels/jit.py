@@ -50,6 +50,10 @@ def helper(function: Function) -> Function:
     return function
 
 
+def prefetch(array: Any, at: int) -> None:
+    """Have the processor fetch a flat place that will soon be read. Plain Python does nothing."""
+
+
 def kernel(function: Function) -> Function:
     """Mark an inner loop over NumPy arrays."""
     kernels.append(function)
@@ -86,6 +90,7 @@ def _compile(function: Callable[..., Any]) -> Any:
 
     from gmine_sql.kernels.cache import KernelCache
 
+    importlib.import_module("gmine_sql.kernels.intrinsics")  # It tells Numba what `prefetch` is.
     with _lock:
         if function not in dispatchers:
             while _helpers:

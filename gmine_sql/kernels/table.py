@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
-from gmine_sql.kernels.jit import helper, kernel
+from gmine_sql.kernels.jit import helper, kernel, prefetch
 from gmine_sql.kernels.sets import STEP
 
 FREE, CLAIMED = -2, -1
+AHEAD = 16
+"""A large table is not in the cache, so its slots are fetched this many look-ups early."""
 
 
 class Coding(NamedTuple):
@@ -36,11 +38,20 @@ def probe(slots: Ints, low: int, high: int) -> tuple[np.uint32, int]:
         slot = np.uint32((slot + 1) & (len(slots) - 1))
 
 
+@helper
+def will_probe(slots: Ints, low: int) -> None:
+    """Fetch a fingerprint's first slot and the next, which may lie in another cache line."""
+    first = 3 * (low & (len(slots) - 1))
+    prefetch(slots, first)
+    prefetch(slots, first + 5)
+
+
 @kernel
 def look_up(table: tuple[Ints], prints: Ints) -> Ints:
     """The count of each fingerprint, or a negative number where it is not known."""
     slots, counts = table[0], np.empty(len(prints), np.int64)
     for i in range(len(prints)):
+        will_probe(slots, prints[min(i + AHEAD, len(prints) - 1), 0])
         counts[i] = probe(slots, prints[i, 0], prints[i, 1])[1]
     return counts
 
@@ -51,12 +62,24 @@ def claim(table: tuple[Ints], prints: Ints) -> tuple[Ints, Ints]:
     slots, places, new = table[0], np.empty(len(prints), np.int64), np.empty(len(prints), np.int64)
     taken = 0
     for i in range(len(prints)):
+        will_probe(slots, prints[min(i + AHEAD, len(prints) - 1), 0])
         slot, count = probe(slots, prints[i, 0], prints[i, 1])
         places[i] = slot
         if count == FREE:
             slots[slot, 0], slots[slot, 1], slots[slot, 2] = prints[i, 0], prints[i, 1], CLAIMED
             new[taken], taken = i, taken + 1
     return places, new[:taken]
+
+
+@kernel
+def copy_counts(tables: tuple[Ints, Ints]) -> None:
+    """Put the counts of the first table into the second."""
+    source, slots = tables
+    for i in range(len(source)):
+        low, high, count = source[i, 0], source[i, 1], source[i, 2]
+        if count > CLAIMED:
+            slot = probe(slots, low, high)[0]
+            slots[slot, 0], slots[slot, 1], slots[slot, 2] = low, high, count
 
 
 @helper

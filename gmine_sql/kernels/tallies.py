@@ -12,8 +12,8 @@ import numpy as np
 from gmine_sql.kernels.arrays import Ints, Items, Ragged
 from gmine_sql.kernels.bitmaps import Asked, aligned, count_bits
 from gmine_sql.kernels.filtering import add_needed
-from gmine_sql.kernels.intrinsics import LINE, prefetch
-from gmine_sql.kernels.jit import compiled, helper
+from gmine_sql.kernels.intrinsics import LINE
+from gmine_sql.kernels.jit import compiled, helper, prefetch
 
 WORDS_PER_PACK = 1 << 16
 """A member's baskets are packed so many at a time that their bitmaps stay in the cache."""

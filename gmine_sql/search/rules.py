@@ -47,7 +47,8 @@ def find_rules(job: Job, confidence: float, form: str, add: Callable[[Rules], No
     tree = RuleTree(job, confidence, essential, predicts_one and not essential, in_order(add))
     root, counts = counted_root(job, head, tree.companions(required))
     first = tree.expand(root, counts, tree.antecedents(root), job.counting)
-    walk(job, first, job.counting, tree.visit)
+    # Simpler antecedents need all baskets, so each batch after a handover would take a pass too.
+    walk(job, first, job.counting, tree.visit, hands_over=not essential)
 
 
 class Antecedents(NamedTuple):

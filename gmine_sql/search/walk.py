@@ -18,7 +18,9 @@ Visit = Callable[[Nodes, TreeCounter], list[Nodes]]
 """Counts a batch of nodes, and returns their children."""
 
 
-def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> None:
+def walk(
+    job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit, hands_over: bool = True
+) -> None:
     """Visit the nodes and all of their descendants, a batch at a time on each thread."""
     threads, waiting_above = job.counting.threads, job.waiting
     least_work = job.counting.plan.sizes.least_counts_per_thread
@@ -29,7 +31,9 @@ def walk(job: Job, nodes: list[Nodes], counter: TreeCounter, visit: Visit) -> No
         return visit(Nodes.concatenate(parts), counter)
 
     while True:
-        frontier.push([_hand_over(job, each, counter, visit) for each in nodes if len(each)])
+        if hands_over:
+            nodes = [_hand_over(job, each, counter, visit) for each in nodes if len(each)]
+        frontier.push(nodes)
         job.counting.table.trim()
         while frontier.levels and not visits.full:
             capacity, aside = counter.capacity, counter.concurrent
