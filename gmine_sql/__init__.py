@@ -7,7 +7,7 @@ from gmine_sql.errors import DatabaseError, GmineError, InputError, LimitError, 
 
 if TYPE_CHECKING:
     from gmine_sql.database import Database, connect
-    from gmine_sql.load.summary import LoadSummary, TaxonomySummary
+    from gmine_sql.load.summaries import LoadSummary, TaxonomySummary
     from gmine_sql.model.bounds import count_itemsets, count_rules, itemset_bounds, rule_bounds
     from gmine_sql.progress import Progress
     from gmine_sql.run import Run
@@ -37,7 +37,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `gmine --help` waits for neither DuckDB nor NumPy."""
     if name in __all__:
-        for module in ("progress", "model.bounds", "load.summary", "database", "synthetic"):
+        for module in ("progress", "model.bounds", "load.summaries", "database", "synthetic"):
             found = getattr(importlib.import_module(f"gmine_sql.{module}"), name, None)
             if found is not None:
                 return found

@@ -7,10 +7,11 @@ from typing import Any
 import duckdb
 
 from gmine_sql.api.affinity_calls import AffinityCalls
+from gmine_sql.api.basket_calls import BasketCalls
 from gmine_sql.api.count_calls import CountCalls
-from gmine_sql.api.load_calls import LoadCalls
 from gmine_sql.api.run_calls import RunCalls
 from gmine_sql.api.score_calls import ScoreCalls
+from gmine_sql.api.taxonomy_calls import TaxonomyCalls
 from gmine_sql.options import (
     some_text,
 )
@@ -39,5 +40,5 @@ def connect(
         return Database(database, some_text("schema", schema), read_only, spark)
 
 
-class Database(LoadCalls, RunCalls, CountCalls, AffinityCalls, ScoreCalls):
+class Database(BasketCalls, TaxonomyCalls, RunCalls, CountCalls, AffinityCalls, ScoreCalls):
     """One data set, and the runs mined from it."""

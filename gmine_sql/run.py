@@ -10,9 +10,9 @@ from typing import Any, Self
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.errors import DatabaseError, GmineError
-from gmine_sql.load.basket_rows import Layout
-from gmine_sql.load.table import Column, Columns, column_list
-from gmine_sql.load.text_files import TextOptions
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.opening.source_table import Column, Columns, column_list
+from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.options import Names, name_list, positive
 from gmine_sql.present import wording
 from gmine_sql.present.advice import advice, funnel_of
@@ -147,8 +147,8 @@ class Run:
         The baskets, and the keywords after `path`, are those of `load_transactions`.
         """
         need_rules(self.info)
-        layout = Layout(column_list(basket), item, items, item_separator, format=format)
-        text = TextOptions(encoding, delimiter, header)
+        layout = BasketOptions(column_list(basket), item, items, item_separator, format=format)
+        text = FileOptions(encoding, delimiter, header)
         with self._reading() as session:
             found = recommend(session, self.id, baskets, layout, text, n, by)
             if path is not None:

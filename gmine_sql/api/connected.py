@@ -99,3 +99,7 @@ class Connected:
         if self._spark is None:
             raise OptionError("This needs the SparkSession: connect(..., spark=spark).")
         return self._spark
+
+
+def is_spark_frame(source: object) -> bool:
+    return any(each.__module__.startswith("pyspark.") for each in type(source).__mro__)

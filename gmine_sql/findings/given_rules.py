@@ -8,9 +8,9 @@ import numpy as np
 
 from gmine_sql.errors import OptionError
 from gmine_sql.kernels.arrays import Items, Ragged, Sets
-from gmine_sql.load.python_values import library_of
-from gmine_sql.load.sources import blaming, reading
-from gmine_sql.load.text_files import TextOptions
+from gmine_sql.load.opening.python_values import library_of
+from gmine_sql.load.opening.sources import blaming, reading
+from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.model.sets import NO_ITEMS
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.options import name_list
@@ -65,7 +65,7 @@ def _from_pairs(session: Session, rules: list[Any]) -> str:
 
 
 def _from_table(session: Session, rules: object) -> str:
-    with reading(session, TextOptions()) as reader:
+    with reading(session, FileOptions()) as reader:
         table = reader.table(rules, None, SIDES, SIDES, False)
         columns, sides = [name.lower() for name in table.names], {}
         for side in SIDES:

@@ -1,15 +1,16 @@
 """`load_transactions`: checks everything on temporary tables, and only then writes."""
 
 from gmine_sql.errors import DatabaseError, OptionError
-from gmine_sql.load.amounts import refuse_changed_amounts, with_numeric_amounts
-from gmine_sql.load.attributes import Attributes
-from gmine_sql.load.basket_rows import BasketRows, Layout, basket_rows
-from gmine_sql.load.grouping import NUMBERED, group
-from gmine_sql.load.items import ArrivingItems
-from gmine_sql.load.roles import Roles, roles_after_append
-from gmine_sql.load.sources import blaming, reading
-from gmine_sql.load.summary import LoadSummary
-from gmine_sql.load.text_files import TextOptions
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.opening.sources import blaming, reading
+from gmine_sql.load.opening.text_files import FileOptions
+from gmine_sql.load.rows.basket_rows import BasketRows, basket_rows
+from gmine_sql.load.storing.amounts import refuse_changed_amounts, with_numeric_amounts
+from gmine_sql.load.storing.arriving_items import ArrivingItems
+from gmine_sql.load.storing.basket_lists import NUMBERED, group
+from gmine_sql.load.storing.kept_columns import KeptColumns
+from gmine_sql.load.storing.roles import Roles, roles_after_append
+from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
@@ -18,8 +19,8 @@ from gmine_sql.store.templates import literal
 def load_transactions(
     session: Session,
     source: object,
-    layout: Layout,
-    text: TextOptions,
+    layout: BasketOptions,
+    text: FileOptions,
     if_exists: str,
     load_name: str | None,
     match: str | None,
@@ -66,7 +67,7 @@ def _load(
     prefix = literal(f"{load_name}:" if load_name else "")
     spellings = session.scratch("spellings", session.sql("load/items.spellings", **rows.parts))
     items = ArrivingItems(session, spellings, rows.table.title, match, appending)
-    attributes = Attributes(session, rows, prefix, appending)
+    kept_columns = KeptColumns(session, rows, prefix, appending)
     rows = with_numeric_amounts(session, rows)
     if appending and has_amounts:
         refuse_changed_amounts(session, rows, spellings)
@@ -105,7 +106,7 @@ def _load(
     if rows.labels:
         session.rows("load/items.add_labels", labels=rows.labels)
     roles.store(session, before)
-    if attributes.store(load_name) or changed:
+    if kept_columns.store(load_name) or changed:
         session.rows(
             "load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'"
         )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gmine_sql.findings.search import Funnel
-from gmine_sql.load.summary import counted
+from gmine_sql.load.summaries import counted
 
 
 def funnel_of(info: Mapping[str, Any]) -> Funnel | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gmine_sql.load.summary import counted
+from gmine_sql.load.summaries import counted
 from gmine_sql.present import wording
 from gmine_sql.present.terminal import printable
 from gmine_sql.present.wording import Statement, figure

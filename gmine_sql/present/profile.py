@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gmine_sql.load.summary import counted
+from gmine_sql.load.summaries import counted
 
 SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 

@@ -2,9 +2,10 @@
 
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.load.basket_rows import Layout, basket_rows
-from gmine_sql.load.sources import blaming, reading
-from gmine_sql.load.text_files import TextOptions
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.opening.sources import blaming, reading
+from gmine_sql.load.opening.text_files import FileOptions
+from gmine_sql.load.rows.basket_rows import basket_rows
 from gmine_sql.options import one_of, positive
 from gmine_sql.store.session import Session
 
@@ -26,8 +27,8 @@ def recommend(
     session: Session,
     run_id: int,
     source: object,
-    layout: Layout,
-    text: TextOptions,
+    layout: BasketOptions,
+    text: FileOptions,
     n: int,
     by: str,
 ) -> DuckDBPyRelation:

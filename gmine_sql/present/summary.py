@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from gmine_sql.load.summary import counted
+from gmine_sql.load.summaries import counted
 from gmine_sql.present import wording
 from gmine_sql.present.advice import advice, funnel_of
 from gmine_sql.present.patterns import commonest_itemsets, first_findings

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gmine_sql.load.summary import counted
+from gmine_sql.load.summaries import counted
 from gmine_sql.options import NAME_LISTS
 from gmine_sql.present.patterns import Finding
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from gmine_sql.count.engine import Engine
 from gmine_sql.errors import DatabaseError, OptionError
-from gmine_sql.load.basket_rows import Layout
-from gmine_sql.load.summary import LoadSummary
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.load.transactions import is_appending
 from gmine_sql.spark.engine import SparkEngine
 from gmine_sql.spark.load import Load, load_frame
@@ -23,7 +23,12 @@ class SparkBaskets:
         self._load: Load | None = None
 
     def load(
-        self, session: Session, frame: Frame, layout: Layout, if_exists: str, match: str | None
+        self,
+        session: Session,
+        frame: Frame,
+        layout: BasketOptions,
+        if_exists: str,
+        match: str | None,
     ) -> LoadSummary:
         if is_appending(session, if_exists):
             raise OptionError(

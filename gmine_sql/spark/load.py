@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.items import ArrivingItems
-from gmine_sql.load.roles import Roles
-from gmine_sql.load.summary import LoadSummary
-from gmine_sql.load.table import as_text
+from gmine_sql.load.opening.source_table import as_text
+from gmine_sql.load.storing.arriving_items import ArrivingItems
+from gmine_sql.load.storing.roles import Roles
+from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.spark.source import TITLE, Source
 from gmine_sql.spark.workspace import ArrowTable, Workspace
 from gmine_sql.store.schema import dataset

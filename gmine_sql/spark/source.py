@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from gmine_sql.errors import OptionError
-from gmine_sql.load import item_columns
-from gmine_sql.load.basket_rows import Layout
-from gmine_sql.load.table import Table
+from gmine_sql.load.columns import item_columns
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.opening.source_table import Table
 from gmine_sql.spark.workspace import ArrowTable, Frame, Workspace, spark_sql
 from gmine_sql.store.templates import literal
 
@@ -26,7 +26,7 @@ class Source:
     customer: str | None
 
     @classmethod
-    def of(cls, frame: Frame, layout: Layout) -> "Source":
+    def of(cls, frame: Frame, layout: BasketOptions) -> "Source":
         if layout.format is not None:
             raise OptionError(
                 f"format={layout.format!r} is not for a Spark DataFrame. Give it one item a row, "

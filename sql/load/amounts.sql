@@ -43,7 +43,7 @@ SELECT
 FROM signed
 
 -- name: examples
--- The fields of `Examples` in load/amounts.py.
+-- The fields of `Examples` in load/storing/amounts.py.
 SELECT
     min(text) FILTER (with_point IS NULL AND with_comma IS NULL),
     min(text) FILTER (with_comma IS NULL),

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 import gmine_sql
-from gmine_sql.load import grouping
+from gmine_sql.load.storing import basket_lists
 
 KEYS = {
     "small": ("INTEGER", range(40)),
@@ -31,7 +31,7 @@ def relation(rows, key_type):
 @pytest.mark.parametrize("max_sorted_rows", [0, 1000])
 @pytest.mark.parametrize("keys", KEYS)
 def test_shuffled_rows_with_repeats_and_blanks(keys, max_sorted_rows, monkeypatch):
-    monkeypatch.setattr(grouping, "MAX_SORTED_ROWS", max_sorted_rows)
+    monkeypatch.setattr(basket_lists, "MAX_SORTED_ROWS", max_sorted_rows)
     (key_type, choices), draw = KEYS[keys], random.Random(keys)
     items = [*"abcdefg", None, " ", *[" a"] * (keys == "negative")]
     db, expected = gmine_sql.connect(), {}

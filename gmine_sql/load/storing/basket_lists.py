@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, offsets
-from gmine_sql.load.basket_rows import BasketRows
-from gmine_sql.load.items import ArrivingItems
+from gmine_sql.load.rows.basket_rows import BasketRows
+from gmine_sql.load.storing.arriving_items import ArrivingItems
 from gmine_sql.store.session import Session
 
 MAX_SORTED_ROWS = 1 << 23

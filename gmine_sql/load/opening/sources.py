@@ -13,11 +13,11 @@ import duckdb
 import nanoarrow
 
 from gmine_sql.errors import InputError
-from gmine_sql.load import python_values
-from gmine_sql.load.parquet import parquet_table
-from gmine_sql.load.paths import format_of, path_literal, paths_of
-from gmine_sql.load.table import Column, Table, folded
-from gmine_sql.load.text_files import TextFile, TextOptions
+from gmine_sql.load.opening import python_values
+from gmine_sql.load.opening.parquet import parquet_table
+from gmine_sql.load.opening.paths import format_of, path_literal, paths_of
+from gmine_sql.load.opening.source_table import Column, Table, folded
+from gmine_sql.load.opening.text_files import FileOptions, TextFile
 from gmine_sql.options import item_text
 from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
@@ -32,7 +32,7 @@ class Reader:
     """Opens the source of one load."""
 
     session: Session
-    options: TextOptions
+    options: FileOptions
     cleanup: ExitStack
     _files: list[TextFile] = field(default_factory=list)
     _data: object = None
@@ -75,7 +75,7 @@ class Reader:
             copies = ", ".join(path_literal(file.copy) for file in files if file.head)
             if not copies:
                 raise InputError(f"{title} is empty.")
-            query = template("load/text.json_lines").format(paths=copies)
+            query = template("load/opening.json_lines").format(paths=copies)
             return replace(self.described(query, title), untyped=True)
         queries, headers = zip(*(file.table(wanted, usual, whole_rows) for file in files))
         for path, names in zip(paths, headers):
@@ -103,7 +103,7 @@ class Reader:
 
     def _place_for_copies(self, paths: list[Path]) -> str | None:
         """A folder that DuckDB may read, or None if it may read the system's temporary one."""
-        unrestricted, allowed, spill = self.session.rows("load/text.file_access")[0]
+        unrestricted, allowed, spill = self.session.rows("load/opening.file_access")[0]
         if unrestricted:
             return None
         for path in paths:  # Python makes the copy, so ask whether DuckDB may read the original.
@@ -219,7 +219,7 @@ class Reader:
 
 
 @contextmanager
-def reading(session: Session, options: TextOptions) -> Iterator[Reader]:
+def reading(session: Session, options: FileOptions) -> Iterator[Reader]:
     with ExitStack() as cleanup:
         yield Reader(session, options, cleanup)
 

@@ -1,18 +1,18 @@
 """Basket attributes, such as store and week, by which `where` picks a segment."""
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load.basket_rows import BasketRows
-from gmine_sql.load.table import folded, is_number
+from gmine_sql.load.opening.source_table import folded, is_number
+from gmine_sql.load.rows.basket_rows import BasketRows
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
 
-class Attributes:
+class KeptColumns:
     """Making one reads and checks the kept columns. Only `store` writes."""
 
     def __init__(self, session: Session, rows: BasketRows, prefix: str, appending: bool) -> None:
         self._session = session
-        described = session.rows("load/attributes.stored_columns")[1:] if appending else []
+        described = session.rows("load/kept_columns.stored_columns")[1:] if appending else []
         self._stored = {name: type for name, type, *_ in described}
         spelled = {folded(name): name for name in self._stored}
         self._names = [spelled.get(folded(name), name) for name in rows.kept]
@@ -32,13 +32,13 @@ class Attributes:
             f"min(a{i}) AS low{i}, max(a{i}) AS high{i}" for i in range(len(self._names))
         )
         query = session.sql(
-            "load/attributes.by_basket", prefix=prefix, extremes=extremes, **rows.parts
+            "load/kept_columns.by_basket", prefix=prefix, extremes=extremes, **rows.parts
         )
         self._table = session.scratch("attributes_by_basket", query)
         for i, (name, type) in enumerate(zip(self._names, rows.kept.values())):
             self._refuse_two_values(name, "varying", i=i)
             if type == "TEXT":
-                type = session.value("load/attributes.type_of_text", attributes=self._table, i=i)
+                type = session.value("load/kept_columns.type_of_text", attributes=self._table, i=i)
             elif type.startswith("ENUM"):
                 type = "VARCHAR"
             if appending:
@@ -58,9 +58,9 @@ class Attributes:
             typed = [
                 f"{c if self._stored else 'NULL'}::{t} AS {c}" for c, t in zip(columns, self._types)
             ]
-            self._session.rows("load/attributes.retype", columns=", ".join(typed))
+            self._session.rows("load/kept_columns.retype", columns=", ".join(typed))
         changed = self._session.value(
-            "load/attributes.add",
+            "load/kept_columns.add",
             {"load": load_name},
             attributes=self._table,
             values=", ".join(
@@ -78,18 +78,18 @@ class Attributes:
         stored: str = self._stored[name]
         if type is None or type == stored:
             return stored
-        if not self._session.value("load/attributes.has_values", column=identifier(name)):
+        if not self._session.value("load/kept_columns.has_values", column=identifier(name)):
             return type
         both = type, stored
         if all(map(is_number, both)) or all(
             each.startswith(("DATE", "TIMESTAMP")) for each in both
         ):
-            return str(self._session.value("load/attributes.common_type", one=type, other=stored))
+            return str(self._session.value("load/kept_columns.common_type", one=type, other=stored))
         return "VARCHAR"
 
     def _refuse_two_values(self, name: str, query: str, **parts: object) -> None:
         for basket, one, other in self._session.rows(
-            f"load/attributes.{query}", attributes=self._table, **parts
+            f"load/kept_columns.{query}", attributes=self._table, **parts
         ):
             raise InputError(
                 f"keep: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept column "

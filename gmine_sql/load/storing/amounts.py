@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.basket_rows import BasketRows
+from gmine_sql.load.rows.basket_rows import BasketRows
 from gmine_sql.store.session import Session
 
 

@@ -1,69 +1,27 @@
 """Brings every form of transactions to one: a row for each basket and item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load import advice, item_columns
-from gmine_sql.load.basket_lines import basket_lines
-from gmine_sql.load.item_columns import BASKET_NAMES, ITEM_NAMES, ItemColumns
-from gmine_sql.load.parquet import EXACT_UP_TO
-from gmine_sql.load.python_values import basket_pairs, nested, settled
-from gmine_sql.load.sources import FORMATS, Reader, blaming
-from gmine_sql.load.table import Column, Table, as_text, check_one_column, is_number, is_whole
-from gmine_sql.options import one_of
+from gmine_sql.load import advice
+from gmine_sql.load.columns import item_columns
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.columns.item_columns import ItemColumns
+from gmine_sql.load.opening.basket_lines import basket_lines
+from gmine_sql.load.opening.parquet import EXACT_UP_TO
+from gmine_sql.load.opening.python_values import basket_pairs, nested, settled
+from gmine_sql.load.opening.source_table import (
+    Table,
+    as_text,
+    is_number,
+    is_whole,
+)
+from gmine_sql.load.opening.sources import Reader, blaming
+from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
 from gmine_sql.store.templates import template
 
 _WITHIN_BIGINT = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where the user says that baskets and items stand."""
-
-    basket: Sequence[Column] = ()
-    item: Column | None = None
-    items: Column | None = None
-    item_separator: str | None = None
-    keep: Sequence[Column] = ()
-    format: str | None = None
-    value: Column | None = None
-    customer: Column | None = None
-
-    def __post_init__(self) -> None:
-        if self.format is not None:
-            one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
-        check_one_column("item", self.item, advice.WIDE)
-        check_one_column("items", self.items, advice.WIDE)
-        check_one_column("value", self.value)
-        check_one_column("customer", self.customer)
-        if self.item is not None and self.items is not None:
-            raise OptionError("Give item= for one item a row or items= for a list, not both.")
-        if self.item_separator is not None and (self.items is None or not self.item_separator):
-            raise OptionError(
-                "item_separator is the text between the items of the column that items= names. "
-                'For format="baskets", pass delimiter=.'
-            )
-        if self.format == "onehot" and (self.item is not None or self.items is not None):
-            raise OptionError('format="onehot" has a column for each item, so give no item=.')
-        if self.format in ("baskets", "spmf") and self.columns:
-            raise OptionError(f'format="{self.format}" has no columns to name; got {self.columns}.')
-
-    @property
-    def columns(self) -> list[Column]:
-        named = *self.basket, self.item, self.items, *self.keep, self.value, self.customer
-        return [name for name in named if name is not None]
-
-    def kept_in(self, table: Table) -> list[int]:
-        """The columns to keep, among which is the customer's."""
-        kept = [table.find(name, "keep") for name in self.keep]
-        if self.customer is not None:
-            kept.append(table.find(self.customer, "customer"))
-        return list(dict.fromkeys(kept))
-
-    def customer_in(self, table: Table) -> str | None:
-        """The name of the customer's column, as the table spells it."""
-        return None if self.customer is None else table.names[table.find(self.customer, "customer")]
 
 
 @dataclass(frozen=True)
@@ -82,6 +40,10 @@ class BasketRows:
     """The name and the type of each kept column."""
     labels: str | None = None
     """A query for (item, label)."""
+    attributes: str | None = None
+    """A query for (item, attribute): each item of the form column=value, with that column."""
+    filtered_out: int = 0
+    """How many rows of the source `filter=` left out."""
     customer: str | None = None
     """The name of the kept column that says who made the basket."""
     value: str | None = None
@@ -107,7 +69,7 @@ class BasketRows:
         }
 
 
-def basket_rows(reader: Reader, source: object, layout: Layout) -> BasketRows:
+def basket_rows(reader: Reader, source: object, layout: BasketOptions) -> BasketRows:
     """The rows of a source, read once into a temporary table unless reading again is cheaper."""
     rows = _open(reader, settled(source), layout)
     with blaming(rows.table):
@@ -117,7 +79,7 @@ def basket_rows(reader: Reader, source: object, layout: Layout) -> BasketRows:
         return replace(rows, query=reader.session.scratch("rows", f"FROM {rows.query}"))
 
 
-def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
+def _open(reader: Reader, source: object, layout: BasketOptions) -> BasketRows:
     usual = BASKET_NAMES + ITEM_NAMES
     if (baskets := nested(source, layout.columns, usual)) is not None:
         if layout.columns or layout.format not in (None, "baskets"):
@@ -127,7 +89,7 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
             )
         pairs = basket_pairs(baskets)
         table = reader.python_pairs(pairs, ["basket", "item"], "the list of baskets")
-        rows = _from_columns(table, Layout(["basket"], "item"))
+        rows = _from_columns(table, BasketOptions(["basket"], "item"))
         return replace(rows, keyless=not isinstance(baskets, Mapping))
     if layout.format in ("baskets", "spmf"):
         return _from_lines(reader, source, layout.format)
@@ -137,11 +99,11 @@ def _open(reader: Reader, source: object, layout: Layout) -> BasketRows:
     return _from_columns(table, layout)
 
 
-def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: Layout) -> None:
+def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: BasketOptions) -> None:
     """A key that was only guessed may be unique just within its partition, as receipts are."""
     kept = layout.kept_in(table)
     for key in _item_columns(table, layout, kept).keys:
-        query = template("load/text.key_across_partitions").format(
+        query = template("load/rows.key_across_partitions").format(
             key=f"c{key}",
             partitions=", ".join(f"c{i}" for i in table.partitions),
             source=table.query,
@@ -162,15 +124,15 @@ def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     files, labels = reader.text_files(paths), None
     if format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)
-        query = template("load/text.spmf_lines").format(csv=lines)
-        labels = template("load/text.spmf_names").format(csv=lines)
+        query = template("load/opening.spmf_lines").format(csv=lines)
+        labels = template("load/opening.spmf_names").format(csv=lines)
     else:
         query = " UNION ALL ".join(map(basket_lines, files))
     table = replace(reader.described(query, str(paths[0])), names=["items"], untyped=True)
-    return replace(_from_columns(table, Layout(items="items")), labels=labels)
+    return replace(_from_columns(table, BasketOptions(items="items")), labels=labels)
 
 
-def _from_columns(table: Table, layout: Layout) -> BasketRows:
+def _from_columns(table: Table, layout: BasketOptions) -> BasketRows:
     kept = layout.kept_in(table)
     keys, items, item_type, many = columns = _item_columns(table, layout, kept)
     value = _value_column(table, layout, columns)
@@ -181,7 +143,7 @@ def _from_columns(table: Table, layout: Layout) -> BasketRows:
         cells.append(f"{_amount(table, value)} AS amount")
     query = f"(SELECT {', '.join(cells)}, {items} AS raw FROM {table.query})"
     if many:
-        query = template("load/text.unnested").format(rows=query)
+        query = template("load/rows.unnested").format(rows=query)
     kept_types = {table.names[c]: "TEXT" if table.untyped else table.types[c] for c in kept}
     return BasketRows(
         table,
@@ -197,7 +159,7 @@ def _from_columns(table: Table, layout: Layout) -> BasketRows:
     )
 
 
-def _value_column(table: Table, layout: Layout, columns: ItemColumns) -> int | None:
+def _value_column(table: Table, layout: BasketOptions, columns: ItemColumns) -> int | None:
     if layout.value is None:
         return None
     value = table.find(layout.value, "value")
@@ -220,7 +182,7 @@ def _amount(table: Table, column: int) -> str:
     return template("load/amounts.finite").format(number=f"{cell}::DOUBLE")
 
 
-def _item_columns(table: Table, layout: Layout, kept: list[int]) -> ItemColumns:
+def _item_columns(table: Table, layout: BasketOptions, kept: list[int]) -> ItemColumns:
     keys = [table.find(name, "basket") for name in layout.basket]
     if layout.item is not None:
         return item_columns.long(table, keys, layout.item)
@@ -239,9 +201,9 @@ def _item_columns(table: Table, layout: Layout, kept: list[int]) -> ItemColumns:
 def _key(table: Table, column: int, alone: bool) -> str:
     if is_whole(table.types[column]):
         return f"c{column}"
-    key = template("load/text.key").format(value=table.text(column))
+    key = template("load/rows.key").format(value=table.text(column))
     if limit := EXACT_UP_TO.get(table.types[column]):
-        key = template("load/text.float_key").format(cell=f"c{column}", key=key, limit=limit)
+        key = template("load/rows.float_key").format(cell=f"c{column}", key=key, limit=limit)
     elif table.untyped:
-        key = template("load/text.exported_key").format(cell=f"c{column}", key=key, alone=alone)
+        key = template("load/rows.exported_key").format(cell=f"c{column}", key=key, alone=alone)
     return key

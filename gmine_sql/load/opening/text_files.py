@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load.paths import path_literal
-from gmine_sql.load.table import Column, as_text, folded, is_place, stem
+from gmine_sql.load.opening.paths import path_literal
+from gmine_sql.load.opening.source_table import Column, as_text, folded, is_place, stem
 from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -33,11 +33,13 @@ Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class TextOptions:
+class FileOptions:
     encoding: str = "utf-8"
     delimiter: str | None = None
     header: bool | None = None
     """None means what the format usually has."""
+    sheet: str | int | None = None
+    """The sheet of a workbook, by its name or its place."""
 
     def __post_init__(self) -> None:
         if self.delimiter == r"\t":  # A shell passes '\t' on as two characters.
@@ -49,7 +51,7 @@ class TextOptions:
 class TextFile:
     """A plain UTF-8 copy of a user's file, whatever its compression, encoding and line ends."""
 
-    def __init__(self, path: Path, copy: Path, options: TextOptions) -> None:
+    def __init__(self, path: Path, copy: Path, options: FileOptions) -> None:
         from xopen import xopen
 
         self.path, self.copy, self.options, self._quoted = path, copy, options, False
@@ -97,7 +99,7 @@ class TextFile:
         named = [cell for cell, name in zip(cells, names) if folded(name) in map(folded, wanted)]
         last_needed = (named if len(named) > 1 else cells)[-1]
         same = [f"trim({cell}) = {literal(name.strip())}" for cell, name in zip(cells, names)]
-        query = template("load/text.table_rows").format(
+        query = template("load/opening.table_rows").format(
             csv=self._csv(len(every), delimiter, quote='"'),
             cells=", ".join(cells),
             all=", ".join(every),
@@ -113,7 +115,7 @@ class TextFile:
         return self._csv(1, "\x02", quote="")
 
     def _csv(self, cells: int, delimiter: str, quote: str) -> str:
-        return template("load/text.csv").format(
+        return template("load/opening.csv").format(
             path=path_literal(self.copy),
             columns=", ".join(f"c{i}: 'VARCHAR'" for i in range(cells)),
             delimiter=literal(delimiter),

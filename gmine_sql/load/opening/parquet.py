@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.paths import path_literal
-from gmine_sql.load.table import Column, Table, as_text, folded, is_number
+from gmine_sql.load.opening.paths import path_literal
+from gmine_sql.load.opening.source_table import Column, Table, as_text, folded, is_number
 from gmine_sql.store.templates import identifier, literal, template
 
 Ask = Callable[[str], list[Any]]
@@ -70,14 +70,16 @@ def _refuse_logged_tables(paths: list[Path]) -> None:
 
 def _scan(files: list[Path], cells: str) -> str:
     paths = ", ".join(map(path_literal, files))
-    return template("load/text.parquet").format(cells=cells, paths=paths)
+    return template("load/opening.parquet").format(cells=cells, paths=paths)
 
 
 def _by_schema(paths: list[Path], ask: Ask) -> list[list[Path]]:
     """The files in groups that have the same columns of the same types."""
     if len(paths) == 1:
         return [paths]
-    query = template("load/text.parquet_schemas").format(paths=", ".join(map(path_literal, paths)))
+    query = template("load/opening.parquet_schemas").format(
+        paths=", ".join(map(path_literal, paths))
+    )
     schemas = {Path(name): schema for name, schema in ask(query)}
     groups: dict[object, list[Path]] = {}
     for path in paths:
@@ -99,7 +101,7 @@ def _would_be_rounded(tables: list[Table], ask: Ask) -> set[str]:
     rounded = set()
     for table, i, name, type in columns:
         if name in limits and is_number(type) and type not in EXACT_UP_TO:
-            query = template("load/text.exceeds").format(
+            query = template("load/opening.exceeds").format(
                 value=f"unnest(c{i})" if table.is_list(i) else f"c{i}",
                 source=table.query,
                 limit=limits[name],
@@ -140,4 +142,6 @@ def _partition_cell(name: str, values: dict[Path, str], files: list[Path]) -> st
         if all(re.fullmatch(pattern, value, re.ASCII) for value in values.values()):
             type = candidate
     by_file = ", ".join(literal(values[file]) if file in values else "NULL" for file in files)
-    return template("load/text.partition").format(values=by_file, type=type, name=identifier(name))
+    return template("load/opening.partition").format(
+        values=by_file, type=type, name=identifier(name)
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.table import Column, stem
+from gmine_sql.load.opening.source_table import Column, stem
 from gmine_sql.options import item_text
 
 Columns = dict[str, Sequence[object]]

@@ -4,8 +4,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from gmine_sql.errors import DatabaseError, InputError, LimitError, OptionError
-from gmine_sql.load.edges import EdgeRows, Shape, edge_rows
-from gmine_sql.load.sources import reading
+from gmine_sql.load.hierarchy.edges import EdgeRows, TaxonomyOptions, edge_rows
+from gmine_sql.load.opening.sources import reading
+from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.load.spelling import (
     Missing,
     as_missing,
@@ -14,8 +15,7 @@ from gmine_sql.load.spelling import (
     refuse_no_match,
     respellings,
 )
-from gmine_sql.load.summary import TaxonomySummary
-from gmine_sql.load.text_files import TextOptions
+from gmine_sql.load.summaries import TaxonomySummary
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 
@@ -33,8 +33,8 @@ class Extent(NamedTuple):
 def load_taxonomy(
     session: Session,
     source: object,
-    shape: Shape,
-    text: TextOptions,
+    shape: TaxonomyOptions,
+    text: FileOptions,
     if_exists: str,
     match: str | None,
     extent: Extent,

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gmine_sql.errors import OptionError
-from gmine_sql.load.basket_rows import BasketRows
-from gmine_sql.load.table import folded
+from gmine_sql.load.opening.source_table import folded
+from gmine_sql.load.rows.basket_rows import BasketRows
 from gmine_sql.store.schema import Dataset
 from gmine_sql.store.session import Session
 

@@ -6,14 +6,9 @@ from typing import NamedTuple
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load import advice
-from gmine_sql.load.table import Column, Table, folded, is_number, stem
+from gmine_sql.load.opening.source_table import Column, Table, folded, is_number, stem
+from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
 from gmine_sql.store.templates import literal, template
-
-BASKET_NAMES = (
-    *("basket", "transaction", "trans", "txn", "tid"),
-    *("order", "invoice", "receipt", "ticket", "session", "visit"),
-)
-ITEM_NAMES = ("item", "items", "product", "sku", "article", "page")
 
 
 class ItemColumns(NamedTuple):
@@ -52,7 +47,7 @@ def long(table: Table, keys: list[int], item: Column | None) -> ItemColumns:
     """One item a row."""
     (keys, column), named = long_columns(table, keys, item), item is not None
     if not named and table.types[column] == "JSON":
-        return ItemColumns(keys, template("load/text.json_items").format(c=column), "JSON", True)
+        return ItemColumns(keys, template("load/rows.json_items").format(c=column), "JSON", True)
     if not named and folded(table.names[column]) == "items" and table.types[column] == "VARCHAR":
         raise InputError(
             f"The column {table.names[column]!r} may hold one item a row or several. Name it with "
@@ -67,11 +62,11 @@ def listed(table: Table, keys: Sequence[int], column: int, separator: str | None
     if table.is_list(column):
         items, item_type = f"(c{column}[:])", table.types[column].rpartition("[")[0]
     elif separator:
-        split = template("load/text.split")
+        split = template("load/rows.split")
         items = split.format(text=table.text(column), separator=literal(separator))
         item_type = "VARCHAR"
     elif table.types[column] == "JSON":
-        items, item_type = template("load/text.json_items").format(c=column), "JSON"
+        items, item_type = template("load/rows.json_items").format(c=column), "JSON"
     else:
         raise InputError(
             f"items: the column {table.names[column]!r} holds {table.types[column]}, not lists. "
@@ -91,7 +86,7 @@ def one_hot(table: Table, keys: Sequence[int], columns: Sequence[int]) -> ItemCo
         or (table.delimited and names <= {"0", "1"} and len(columns) > len(names))
     ):
         raise InputError(f"{table.title} needs a header with the name of each item.")
-    cell = template("load/text.one_hot_cell")
+    cell = template("load/rows.one_hot_cell")
     cells = [
         f"if(c{i}, {literal(table.names[i])}, NULL)"
         if table.types[i] == "BOOLEAN"

@@ -94,15 +94,15 @@ def as_text(value: str, type: str, name: str) -> str:
     if is_whole(type):
         return f"CAST({value} AS VARCHAR)"
     if is_number(type):
-        return template("load/text.number").format(value=value)
+        return template("load/cells.number").format(value=value)
     if type == "JSON":
         number = as_text(f"CAST({value} AS DOUBLE)", "DOUBLE", name)
-        value = template("load/text.json").format(value=value, number=number)
+        value = template("load/cells.json").format(value=value, number=number)
     elif type == "BLOB":
         value = f"decode({value})"
     elif type == "TIMESTAMP WITH TIME ZONE":
         value = f"timezone('UTC', {value})"
-    return template("load/text.trimmed").format(value=f"CAST({value} AS VARCHAR)")
+    return template("load/cells.trimmed").format(value=f"CAST({value} AS VARCHAR)")
 
 
 def is_number(type: str) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load.python_values import edge_pairs, nested, settled
-from gmine_sql.load.sources import FORMATS, Reader
-from gmine_sql.load.table import Column, Table, check_one_column, is_place, stem
+from gmine_sql.load.opening.python_values import edge_pairs, nested, settled
+from gmine_sql.load.opening.source_table import Column, Table, check_one_column, is_place, stem
+from gmine_sql.load.opening.sources import FORMATS, Reader
 from gmine_sql.options import one_of
 from gmine_sql.store.templates import literal
 
@@ -21,7 +21,7 @@ _STEP = r"[^\W\d_] > [^\W\d_]"
 
 
 @dataclass(frozen=True)
-class Shape:
+class TaxonomyOptions:
     """Where the user says that the taxonomy stands."""
 
     child: Column | None = None
@@ -59,7 +59,7 @@ class EdgeRows:
     table: Table
 
 
-def edge_rows(reader: Reader, source: object, shape: Shape) -> EdgeRows:
+def edge_rows(reader: Reader, source: object, shape: TaxonomyOptions) -> EdgeRows:
     source, usual = settled(source), CHILD_NAMES + PARENT_NAMES
     if (edges := nested(source, shape.columns, usual)) is not None:
         table = reader.python_pairs(edge_pairs(edges), ["child", "parent"], "the list of edges")
@@ -71,7 +71,7 @@ def edge_rows(reader: Reader, source: object, shape: Shape) -> EdgeRows:
 
 
 def _from_edges(
-    reader: Reader, table: Table, shape: Shape, named: list[int], label: str
+    reader: Reader, table: Table, shape: TaxonomyOptions, named: list[int], label: str
 ) -> EdgeRows:
     sql = reader.session.sql
     columns = _edge_columns(table, shape, named)
@@ -87,7 +87,7 @@ def _from_edges(
 
 
 def _from_levels(
-    reader: Reader, table: Table, shape: Shape, named: list[int], label: str
+    reader: Reader, table: Table, shape: TaxonomyOptions, named: list[int], label: str
 ) -> EdgeRows:
     sql = reader.session.sql
     levels = [table.find(name, "levels") for name in reversed(shape.levels)]
@@ -168,7 +168,7 @@ def _written_paths(roots: list[str]) -> Iterator[tuple[str, str]]:
                 yield separator, min(paths)
 
 
-def _edge_columns(table: Table, shape: Shape, named: list[int]) -> tuple[int, int]:
+def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tuple[int, int]:
     """Fill in the columns that were not named, where there is only one reading."""
     child = None if shape.child is None else table.find(shape.child, "child")
     parent = None if shape.parent is None else table.find(shape.parent, "parent")

@@ -6,9 +6,9 @@ from collections import Counter
 
 from gmine_sql.errors import InputError
 from gmine_sql.load import advice
-from gmine_sql.load.item_columns import BASKET_NAMES
-from gmine_sql.load.table import stem
-from gmine_sql.load.text_files import DELIMITERS, TextFile
+from gmine_sql.load.opening.source_table import stem
+from gmine_sql.load.opening.text_files import DELIMITERS, TextFile
+from gmine_sql.load.opening.usual_names import BASKET_NAMES
 from gmine_sql.store.templates import literal, template
 
 _NO_VALUE = ("NA", "NaN", "nan", "NULL", "None")
@@ -55,7 +55,7 @@ def basket_lines(file: TextFile) -> str:
         line = f"regexp_replace(c0, {ending}, '')"
     elif word:
         padding = f"AND trim(cell) <> {literal(word)}"
-    return template("load/text.basket_lines").format(
+    return template("load/opening.basket_lines").format(
         csv=file.lines(),
         line=line,
         padding=padding,

@@ -1,0 +1,1 @@
+"""Step 3: one step of SQL turns the chosen columns into a row for each basket and item."""

@@ -1,0 +1,1 @@
+"""Step 4: the rows are checked against what is stored, and then written."""

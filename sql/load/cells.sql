@@ -1,0 +1,23 @@
+-- A cell's value as the text of an item.
+
+-- name: trimmed
+-- Most values start and end with a visible ASCII character, and need no pattern.
+CASE
+    WHEN ascii({value}) BETWEEN 33 AND 126 AND ascii(({value})[-1]) BETWEEN 33 AND 126 THEN {value}
+    ELSE nullif(regexp_replace({value}, '^[\s\pZ\x{{200B}}\x{{FEFF}}]+|[\s\pZ\x{{200B}}\x{{FEFF}}]+$', '', 'g'), '')
+END
+
+-- name: number
+CASE
+    WHEN isnan({value}) THEN NULL
+    WHEN {value} = trunc({value}) AND abs({value}) < 1e30 THEN CAST(CAST({value} AS HUGEINT) AS VARCHAR)
+    ELSE CAST({value} AS VARCHAR)
+END
+
+-- name: json
+CASE json_type({value})
+    WHEN 'DOUBLE' THEN {number}
+    WHEN 'ARRAY' THEN error('A list stands where one value should: ' || {value} || '. Name a list column with items=.')
+    WHEN 'OBJECT' THEN error('An object stands where one value should: ' || {value})
+    ELSE {value} ->> '$'
+END

@@ -1,0 +1,45 @@
+-- From the chosen columns of a source to a row for each basket and item.
+
+-- name: key
+-- A key that a data frame has saved as 17.0 is the key 17.
+CASE WHEN suffix({value}, '.0') THEN regexp_replace({value}, '^(-?\d+)\.0$', '\1') ELSE {value} END
+
+-- name: float_key
+CASE
+    WHEN abs({cell}) > {limit} AND isfinite({cell}) THEN error(
+        'The basket key ' || {cell} || ' is too long for a floating-point column, which has rounded it. Read the column as text or as whole numbers.'
+    )
+    ELSE {key}
+END
+
+-- name: exported_key
+-- An export's word for a missing value, or a long number that a spreadsheet has rounded, would pool
+-- many baskets into one. As one part of a key, NA may be a region.
+CASE
+    WHEN {alone} AND {cell}::VARCHAR IN ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan') THEN NULL
+    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,5}})?E\+\d\d') THEN error(
+        'The basket key ' || {cell} || ' is a number that a spreadsheet has rounded. Export the column as text.'
+    )
+    ELSE {key}
+END
+
+-- name: json_items
+if(json_type(c{c}) = 'ARRAY', json_extract(c{c}, '$[*]'), [c{c}])
+
+-- name: unnested
+(SELECT * REPLACE (unnest(if(len(raw) > 0, raw, [NULL])) AS raw) FROM {rows})
+
+-- name: split
+list_filter(string_split({text}, {separator}), lambda cell: cell <> '')
+
+-- name: key_across_partitions
+SELECT {key} FROM (SELECT DISTINCT {key}, {partitions} FROM {source})
+WHERE {key} IS NOT NULL GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT 1
+
+-- name: one_hot_cell
+CASE
+    WHEN lower({value}) IN ('1', '1.0', 'true') THEN {name}
+    WHEN lower({value}) NOT IN ('0', '0.0', 'false') THEN error(
+        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there. If the cells are quantities, turn them into flags first, as frame > 0 does. If this column is the key, name it with basket=; if it holds items, with item=.'
+    )
+END
