@@ -33,19 +33,29 @@ FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id, unnest(item_values)
 JOIN item_names USING (item_id);
 
 -- name: results
--- All runs' item names as one list, and how many precede each run's. Joined as a single row, it
--- turns numbers into names without regrouping the patterns.
+-- All runs' item names as one list, their labels as another, and how many precede each run's. Joined
+-- as a single row, it turns numbers into names without regrouping the patterns.
 CREATE OR REPLACE VIEW {g}.run_names {lazily} AS
-SELECT flatten(list(names ORDER BY run_id ASC)) AS names, map(list(run_id ORDER BY run_id ASC), list(skip ORDER BY run_id ASC)) AS skips
+SELECT
+    flatten(list(names ORDER BY run_id ASC)) AS names,
+    flatten(list(labels ORDER BY run_id ASC)) AS all_labels,
+    map(list(run_id ORDER BY run_id ASC), list(skip ORDER BY run_id ASC)) AS skips
 FROM (
-    SELECT run_id, list(item ORDER BY item_no ASC) AS names, (sum(count(*)) OVER (ORDER BY run_id ASC) - count(*))::INTEGER AS skip
+    SELECT
+        run_id,
+        list(item ORDER BY item_no ASC) AS names,
+        list(label ORDER BY item_no ASC) AS labels,
+        (sum(count(*)) OVER (ORDER BY run_id ASC) - count(*))::INTEGER AS skip
     FROM run_items
     GROUP BY run_id
 );
 
 CREATE OR REPLACE VIEW {g}.named_itemset_rows {lazily} AS
-SELECT * EXCLUDE (names, skip), list_transform(item_nos, lambda no: names[skip + no]) AS items
-FROM (SELECT itemset_rows.*, names, skips[run_id] AS skip FROM itemset_rows, run_names);
+SELECT
+    * EXCLUDE (names, all_labels, skip),
+    list_transform(item_nos, lambda no: names[skip + no]) AS items,
+    list_transform(item_nos, lambda no: all_labels[skip + no]) AS labels
+FROM (SELECT itemset_rows.*, names, all_labels, skips[run_id] AS skip FROM itemset_rows, run_names);
 
 -- `store/run_details.py` lists the keys of `details` that become columns.
 CREATE OR REPLACE VIEW {g}.detailed_run_rows {lazily} AS
@@ -58,7 +68,7 @@ FROM run_rows;
 CREATE OR REPLACE VIEW {g}.runs {lazily} AS FROM detailed_run_rows;
 
 CREATE OR REPLACE VIEW {g}.measured_itemset_rows {lazily} AS
-SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count::DOUBLE / baskets AS support
+SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count::DOUBLE / baskets AS support, labels, run_name
 FROM named_itemset_rows JOIN run_rows USING (run_id)
 WHERE itemset_id IS NOT NULL;
 
@@ -109,7 +119,7 @@ CREATE OR REPLACE VIEW {g}.latest_rules {lazily} AS FROM measured_rule_rows WHER
 CREATE OR REPLACE VIEW {g}.named_finding_rows {lazily} AS
 SELECT
     run_id, rank, antecedent, consequent, count, antecedent_count, confidence, expected_count,
-    stratified_lift, q_value, customers, excess_value
+    stratified_lift, q_value, customers, excess_value, antecedent_labels, consequent_labels, run_name
 FROM measured_finding_rows;
 
 CREATE OR REPLACE VIEW {g}.findings {lazily} AS FROM named_finding_rows;
@@ -159,15 +169,18 @@ HAVING count(DISTINCT item_no) = size AND basket_no IS NOT NULL;
 -- The columns of `rules`, and then `more`, for any rows that have the columns of `rule_rows`.
 WITH named AS (
     SELECT
-        * EXCLUDE (names, skip),
+        * EXCLUDE (names, all_labels, skip),
         list_transform(antecedent_nos, lambda no: names[skip + no]) AS antecedent,
         list_transform(consequent_nos, lambda no: names[skip + no]) AS consequent,
-        names[skip + focus_no] AS focus
-    FROM (SELECT counted.*, names, skips[run_id] AS skip FROM {rules} AS counted, run_names)
+        names[skip + focus_no] AS focus,
+        list_transform(antecedent_nos, lambda no: all_labels[skip + no]) AS antecedent_labels,
+        list_transform(consequent_nos, lambda no: all_labels[skip + no]) AS consequent_labels
+    FROM (SELECT counted.*, names, all_labels, skips[run_id] AS skip FROM {rules} AS counted, run_names)
 ),
 shares AS (
     SELECT
         named.*,
+        run_name,
         baskets,
         count::DOUBLE / baskets AS support,
         count::DOUBLE / antecedent_count AS confidence,
@@ -206,6 +219,9 @@ SELECT
     ), 0), 0) AS zhangs_metric,
     chi_square,
     chi_square_p(chi_square) AS p_value,
+    antecedent_labels,
+    consequent_labels,
+    run_name,
     {more}
 FROM shares
 
