@@ -8,6 +8,7 @@ from gmine_sql.load.rows.basket_rows import BasketRows, basket_rows
 from gmine_sql.load.storing.amounts import refuse_changed_amounts, with_numeric_amounts
 from gmine_sql.load.storing.arriving_items import ArrivingItems
 from gmine_sql.load.storing.basket_lists import NUMBERED, group
+from gmine_sql.load.storing.item_descriptions import ItemDescriptions
 from gmine_sql.load.storing.kept_columns import KeptColumns
 from gmine_sql.load.storing.roles import Roles, roles_after_append
 from gmine_sql.load.summaries import LoadSummary
@@ -25,7 +26,7 @@ def load_transactions(
     load_name: str | None,
     match: str | None,
 ) -> LoadSummary:
-    appending = is_appending(session, if_exists)
+    is_appending(session, if_exists)
     with reading(session, text) as reader:
         rows = basket_rows(reader, source, layout)
         if rows.keyless and if_exists == "append" and load_name is None:
@@ -40,7 +41,7 @@ def load_transactions(
             )
         with blaming(rows.table):
             summary = _load(
-                session, rows, appending, (load_name or "") if rows.keyless else None, match
+                session, rows, if_exists, (load_name or "") if rows.keyless else None, match
             )
         return summary._with_skipped(reader.skipped())
 
@@ -60,13 +61,21 @@ def is_appending(session: Session, if_exists: str) -> bool:
 
 
 def _load(
-    session: Session, rows: BasketRows, appending: bool, load_name: str | None, match: str | None
+    session: Session, rows: BasketRows, if_exists: str, load_name: str | None, match: str | None
 ) -> LoadSummary:
+    appending = is_appending(session, if_exists)
     before, has_amounts = dataset(session), rows.value is not None
     roles = roles_after_append(before, rows) if appending else Roles(rows.value, rows.customer)
     prefix = literal(f"{load_name}:" if load_name else "")
     spellings = session.scratch("spellings", session.sql("load/items.spellings", **rows.parts))
-    items = ArrivingItems(session, spellings, rows.table.title, match, appending)
+    descriptions = ItemDescriptions(session, rows, spellings)
+    items = ArrivingItems(
+        session, spellings, rows.table.title, match, appending, descriptions, rows.filtered_out
+    )
+    if if_exists != "append":
+        items.refuse_none(rows.table.title)
+    elif not items.rows and not appending:
+        return LoadSummary(baskets=0, duplicates=0, total_baskets=0, **items.summary([]))
     kept_columns = KeptColumns(session, rows, prefix, appending)
     rows = with_numeric_amounts(session, rows)
     if appending and has_amounts:
@@ -103,8 +112,7 @@ def _load(
         added, changed, removed = items.pairs - repeats, True, replacing
     if removed:
         session.rows("load/items.forget_unused_names")
-    if rows.labels:
-        session.rows("load/items.add_labels", labels=rows.labels)
+    changed |= descriptions.store()
     roles.store(session, before)
     if kept_columns.store(load_name) or changed:
         session.rows(
@@ -130,7 +138,6 @@ def _append(
         outdated = session.scratch("outdated", query, load)
         removed = session.value("load/transactions.totals", baskets=outdated)
         session.rows("load/transactions.remove", outdated=outdated)
-        _count(session, outdated, -1)
     additions = session.scratch(
         "additions", session.sql("load/transactions.additions", grouped=grouped), load
     )
@@ -145,6 +152,8 @@ def _append(
         amounts="NULL",
     )
     _count(session, additions, +1)
+    if removed:  # Only now, or an item that stays would pass through zero and lose its label.
+        _count(session, outdated, -1)
     baskets, added = session.rows("load/transactions.totals", baskets=additions)[0]
     return baskets, added, bool(added or new or removed), bool(removed)
 

@@ -38,6 +38,7 @@ def load_frame(
     spelled = space.query("spellings", rows=rows, **source.parts).toArrow()
     spellings = _spellings(session, spelled, source.table.names[source.item])
     items = ArrivingItems(session, spellings, TITLE, match, appending=False)
+    items.refuse_none(TITLE)
 
     # Spark counts by provisional numbers, so that nothing is written before its last job is done.
     provisional = _dictionary(

@@ -12,7 +12,7 @@ from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
 _ROWS_OR_BASKETS = (
-    "To leave out rows, such as returns, filter the source before you load it. To choose whole "
+    'To leave out rows, such as returns, load with filter="quantity > 0". To choose whole '
     "baskets by a column that has one value in each, such as the store, load with keep=."
 )
 

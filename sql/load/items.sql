@@ -130,10 +130,30 @@ INSERT INTO {g}.sold_items (item_id, baskets) SELECT item_id, keyed_rows FROM {r
 -- name: count_lists
 SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id
 
+-- name: labels
+-- The number of rows chooses among the labels of spellings that turn out to be one item.
+SELECT item, label, sum(keyed_rows) AS keyed_rows
+FROM ({labels}) AS labels JOIN {spellings} AS spellings USING (item)
+WHERE label IS NOT NULL
+GROUP BY item, label
+
 -- name: add_labels
-UPDATE {g}.sold_items AS sold SET label = labels.label
-FROM ({labels}) AS labels JOIN {g}.item_names USING (item)
-WHERE sold.item_id = item_names.item_id
+WITH votes AS (SELECT item, label, sum(keyed_rows) AS keyed_rows FROM {labels} GROUP BY item, label),
+commonest AS (
+    SELECT item_id, min((-keyed_rows, label))[2] AS label
+    FROM votes JOIN {g}.item_names USING (item)
+    GROUP BY item_id
+)
+UPDATE {g}.sold_items AS sold SET label = commonest.label
+FROM commonest
+WHERE sold.item_id = commonest.item_id AND sold.label IS DISTINCT FROM commonest.label
+
+-- name: add_attributes
+UPDATE {g}.sold_items AS sold SET attribute = arriving.attribute
+FROM (
+    SELECT item_id, min(attribute) AS attribute FROM {attributes} JOIN {g}.item_names USING (item) GROUP BY item_id
+) AS arriving
+WHERE sold.item_id = arriving.item_id AND sold.attribute IS DISTINCT FROM arriving.attribute
 
 -- name: new_version
 UPDATE {g}.gmine_dataset SET data_version = data_version + 1, baskets = {baskets}, held_in = {held_in}

@@ -146,5 +146,5 @@ def test_a_wrong_name_in_where_leaves_the_transaction_usable(in_transaction, whe
 
 
 def test_where_on_a_column_of_the_rows_says_to_filter_the_source():
-    with loaded(BASKETS) as db, pytest.raises(OptionError, match="filter the source before"):
+    with loaded(BASKETS) as db, pytest.raises(OptionError, match="load with filter="):
         frequent(db, where="quantity > 0")

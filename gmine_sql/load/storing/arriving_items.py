@@ -5,18 +5,27 @@ from typing import Any
 from gmine_sql.errors import InputError
 from gmine_sql.load import advice
 from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
+from gmine_sql.load.storing.item_descriptions import ItemDescriptions
 from gmine_sql.store.session import Session
 
-NO_KEY, NO_ITEM = "no basket key", "no item"
+FILTER, NO_KEY, NO_ITEM = "filter", "no basket key", "no item"
 
 
 class ArrivingItems:
     """Making one only reads and checks. `spellings` is a table as `load/items.spellings` gives."""
 
     def __init__(
-        self, session: Session, spellings: str, title: str, match: str | None, appending: bool
+        self,
+        session: Session,
+        spellings: str,
+        title: str,
+        match: str | None,
+        appending: bool,
+        descriptions: ItemDescriptions | None = None,
+        filtered_out: int = 0,
     ) -> None:
         self._session, self._spellings = session, spellings
+        self._descriptions, self._filtered_out = descriptions, filtered_out
         counts = session.rows("load/items.row_counts", spellings=spellings)[0]
         self.rows, self._keyless, self.itemless, self._spelled = counts[:4]
         as_written, bracketed, self._first_row = counts[4:]
@@ -33,9 +42,9 @@ class ArrivingItems:
         self._keyless_examples = self._keyless and session.value(
             "load/items.keyless_examples", spellings=spellings
         )
-        if self.rows == self._keyless and (self.rows or not appending):
-            problem = "has no row with a basket key" if self.rows else "has no rows"
-            raise InputError(f"{title} {problem}.")
+        if self.rows and self.rows == self._keyless:
+            among = " among those that filter= lets through" if filtered_out else ""
+            raise InputError(f"{title} has no row with a basket key{among}.")
         if appending:
             roles = "The item", "among the items already loaded"
             self._respell(match, session.sql("load/items.sold"), roles, "number")
@@ -46,6 +55,16 @@ class ArrivingItems:
     def pairs(self) -> int:
         """Rows that have both a basket and an item."""
         return int(self.rows - self._keyless - self.itemless)
+
+    def refuse_none(self, title: str) -> None:
+        """Raise an `InputError` if there is no row to load."""
+        if not self.rows and self._filtered_out:
+            raise InputError(
+                f"filter= leaves out every row of {title}, {self._filtered_out:,} in all. It is "
+                "the condition that a row must meet to be loaded."
+            )
+        if not self.rows:
+            raise InputError(f"{title} has no rows.")
 
     def register(self) -> str:
         """Give new items their ids. Returns a query for (raw, item_id)."""
@@ -68,10 +87,10 @@ class ArrivingItems:
         return lookalikes(self._session, self._names)
 
     def summary(self, itemless_examples: list[str]) -> dict[str, Any]:
-        left_out = {NO_KEY: self._keyless, NO_ITEM: self.itemless}
-        examples = {NO_KEY: self._keyless_examples or [], NO_ITEM: itemless_examples}
+        left_out = {FILTER: self._filtered_out, NO_KEY: self._keyless, NO_ITEM: self.itemless}
+        examples = {FILTER: [], NO_KEY: self._keyless_examples or [], NO_ITEM: itemless_examples}
         return {
-            "rows": self.rows,
+            "rows": self.rows + self._filtered_out,
             "items": self._items,
             "left_out": {reason: rows for reason, rows in left_out.items() if rows},
             "left_out_examples": {
@@ -96,9 +115,13 @@ class ArrivingItems:
     def _meet_taxonomy(self, match: str | None, appending: bool) -> None:
         taxonomy = self._session.sql("load/items.in_taxonomy")
         missing = self._respell(match, taxonomy, ("The item", "in the taxonomy"), "any_case")
-        if not appending:
+        none_match = missing.size == self._items
+        if attributes := self._descriptions and self._descriptions.attributes:
+            products = self._session.sql("load/items.missing", names=self._names, known=attributes)
+            missing = missing_items(self._session, products, taxonomy)
+        if none_match and not appending:
             remedy = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
-            refuse_no_match(self._session, self._names, missing, taxonomy, remedy)
+            refuse_no_match(self._session, missing.table, missing, taxonomy, remedy)
         self._missing = missing.size, missing.examples
 
     def _respell(self, match: str | None, known: str, roles: tuple[str, str], fold: str) -> Missing:
@@ -108,5 +131,7 @@ class ArrivingItems:
         if not respelled:
             return missing
         session.rows("load/items.respell", spellings=self._spellings, respelled=respelled)
+        if self._descriptions:
+            self._descriptions.respell(respelled)
         self._merge_spellings()
         return missing_items(session, self._names, known)

@@ -94,7 +94,6 @@ class KeptColumns:
             raise InputError(
                 f"keep: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept column "
                 "has one value for each basket. To choose rows by a column such as a quantity, do "
-                "not keep it, but filter the source: load a relation such as \"FROM 'sales.csv' "
-                'WHERE quantity > 0". Only if two baskets share a key, as receipts of two stores '
-                "may, add it to basket=."
+                'not keep it, but pass a condition such as filter="quantity > 0". Only if two '
+                "baskets share a key, as receipts of two stores may, add the column to basket=."
             )
