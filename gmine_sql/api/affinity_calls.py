@@ -56,8 +56,7 @@ class AffinityCalls(Connected):
         with self._operation(write=False) as session, self._engine(where) as engine:
             if named is None:
                 ids = ids_on_level(session, chosen_level or SOLD_ITEMS)
-                return affinities_of_level(session, engine, self._plan, ids, columns).materialize()
+                return affinities_of_level(session, engine, self._plan, ids, columns)
             (named_id,) = catalog.resolve(session, [named], "name").values()
             level_ids = None if chosen_level is None else ids_on_level(session, chosen_level)
-            found = affinities_of_one(session, engine, self._plan, named_id, level_ids, columns)
-            return found.materialize()
+            return affinities_of_one(session, engine, self._plan, named_id, level_ids, columns)

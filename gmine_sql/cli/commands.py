@@ -15,6 +15,7 @@ from gmine_sql.cli.output import print_json, print_table, print_text, records
 from gmine_sql.cli.parser import MINE
 from gmine_sql.database import Database, connect
 from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.load.summaries import counted
 from gmine_sql.options import positive
 from gmine_sql.present.advice import advice
 from gmine_sql.present.answers import affinities_in_words, differences_in_words
@@ -138,6 +139,12 @@ def recommend(arguments: Namespace) -> None:
             print_table(records(found), ["basket", "rank", "label", measure, "antecedent"])
 
 
+def delete(arguments: Namespace) -> None:
+    with _open(arguments, write=True) as db, keywords(arguments, o.DELETING) as given:
+        deleted = db.delete_baskets(**given)
+    _result(arguments, {"deleted": deleted}, f"Deleted {counted(deleted, 'basket')}")
+
+
 def drop(arguments: Namespace) -> None:
     with _open(arguments, write=True) as db:
         if arguments.taxonomy:
@@ -186,6 +193,8 @@ def _loaded(arguments: Namespace) -> Iterator[Database]:
 
 def _load(db: Database, arguments: Namespace) -> dict[str, Any]:
     """Load the files that were named, and return a summary of each."""
+    if "label" in arguments and not arguments.taxonomy:  # Then it can only be that of the sales.
+        vars(arguments).setdefault("item_label", vars(arguments).pop("label"))
     _needs(arguments, arguments.sales, "a sales file", o.BASKETS, o.STORING)
     _needs(arguments, arguments.taxonomy, "--taxonomy", o.TAXONOMY)
     loads: dict[str, Any] = {}
@@ -196,6 +205,8 @@ def _load(db: Database, arguments: Namespace) -> dict[str, Any]:
             loads["transactions"] = db.load_transactions(_source(arguments.sales), **given)
     if arguments.taxonomy:
         with keywords(arguments, o.TAXONOMY, o.LOADING) as given:
+            if given.get("if_exists") == "upsert":  # A moved product must lose its old category.
+                given["if_exists"] = "replace"
             loads["taxonomy"] = db.load_taxonomy(arguments.taxonomy, **given)
     return loads
 

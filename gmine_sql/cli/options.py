@@ -19,6 +19,7 @@ def _text_file(prefix: str) -> list[Flag]:
         Flag(f"--{prefix}delimiter", "between cells (default: found)", "delimiter", metavar="CHAR"),
         Flag(f"--{prefix}header", "the file has a header row", "header", action="store_true"),
         Flag(f"--{prefix}no-header", "it has none", "header", action="store_false"),
+        Flag(f"--{prefix}sheet", "of a workbook, by its name or place", "sheet", metavar="SHEET"),
     ]
 
 
@@ -31,9 +32,11 @@ BASKETS = Group(
     "reading baskets",
     Flag("--basket", "the basket's key", **_COLUMNS),
     Flag("--item", "the column with one item a row", **_COLUMN),
-    Flag("--items", "the column with a list of items in each row", **_COLUMN),
+    Flag("--items", "a column with a list of items, or several with an item each", **_COLUMNS),
+    Flag("--attributes", "columns that become items such as sex=f, or * for all", **_COLUMNS),
+    Flag("--filter", "an SQL condition on the rows to load", metavar="SQL"),
     Flag("--item-separator", "splits the text of --items", metavar="TEXT"),
-    Flag("--format", "csv, parquet, json, baskets (one a line), spmf or onehot"),
+    Flag("--format", "csv, parquet, json, excel, baskets (one a line), spmf or onehot"),
     *_text_file(""),
 )
 STORING = Group(
@@ -41,11 +44,16 @@ STORING = Group(
     Flag("--keep", "basket columns to store for --where", **_COLUMNS),
     Flag("--value", "the amount on each row, such as its sales value", **_COLUMN),
     Flag("--customer", "who made the basket", **_COLUMN),
+    Flag("--item-label", "a readable name for each item", "label", **_COLUMN),
     Flag("--load-name", "names an appended source that has no basket keys", metavar="NAME"),
 )
 LOADING = Group(
     "loading either file",
-    Flag("--if-exists", "when data is already loaded", choices=("fail", "replace", "append")),
+    Flag(
+        "--if-exists",
+        "when data is already loaded",
+        choices=("fail", "replace", "append", "upsert"),
+    ),
     Flag("--match", "names that differ by case or a trailing .0", choices=("loose", "exact")),
 )
 TAXONOMY = Group(
@@ -54,8 +62,10 @@ TAXONOMY = Group(
     Flag("--parent", "for edges: the parent", **_COLUMN),
     Flag("--taxonomy-item", "for a column a level: the item", "item", **_COLUMN),
     Flag("--levels", "for a column a level: the categories, most specific first", **_COLUMNS),
+    Flag("--path", "for paths such as Pets > Birds: their column", **_COLUMN),
+    Flag("--path-separator", "between the steps of a path (default: >)", metavar="TEXT"),
     Flag("--label", "a readable name for each child or item", **_COLUMN),
-    Flag("--taxonomy-format", "csv, parquet or json", "format", metavar="FORMAT"),
+    Flag("--taxonomy-format", "csv, parquet, json or excel", "format", metavar="FORMAT"),
     *_text_file("taxonomy-"),
     Flag("--max-depth", "the most levels to accept", **_WHOLE),
     Flag("--max-closure", "the most (category, ancestor) paths to accept", **_WHOLE),
@@ -81,6 +91,12 @@ CONSTRAINTS = Group(
 )
 SEGMENT = Group(
     "segment", Flag("--where", "an SQL condition on the columns of --keep", metavar="SQL")
+)
+DELETING = Group(
+    "baskets to delete",
+    Flag(
+        "--where", "an SQL condition on basket and the kept columns", metavar="SQL", required=True
+    ),
 )
 ADJUSTING = Group(
     "telling an association from noise",

@@ -65,6 +65,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     for command in (show, export, report, recommend, score):
         command.add_argument("--run", help="an id or a name (default: the latest)")
 
+    add("delete", "remove the baskets that meet a condition", o.DATABASE, o.DELETING)
     drop = add("drop", "remove a stored run, or the taxonomy", o.DATABASE)
     target = drop.add_mutually_exclusive_group(required=True)
     target.add_argument("--run", help="an id or a name")

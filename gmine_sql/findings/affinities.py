@@ -66,7 +66,7 @@ class Affinities(NamedTuple):
         }
         ordered = {name: column[order] for name, column in figures.items()}
         sent = session.send("affinities", {**ordered, "place": np.arange(len(order))})
-        return session.relation(session.sql("present/affinities.table", figures=sent))
+        return session.result(session.sql("present/affinities.table", figures=sent))
 
 
 def is_more(z: Floats, lift: Floats, tests: float) -> Mask:

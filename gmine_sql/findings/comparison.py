@@ -79,7 +79,7 @@ def compare(
     columns["count_a"], columns["count_b"] = contrast.counts[rows].T
     columns["stratified_lift_a"], columns["stratified_lift_b"] = contrast.lifts[rows].T
     query = session.sql("scores.differences", differences=session.send("differences", columns))
-    return session.relation(query).materialize()
+    return session.result(query)
 
 
 def _frequent_pairs(counting: Counting, taxonomy: Taxonomy, items: Items, overlaps: Ragged) -> Sets:

@@ -48,7 +48,7 @@ def score(
     query = session.sql(
         "scores.scores", counts=session.send("scores", counts), rules=given.table, segments=segments
     )
-    return session.relation(query).materialize()
+    return session.result(query)
 
 
 def _counted(

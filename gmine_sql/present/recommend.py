@@ -52,4 +52,4 @@ def recommend(
             **rows.parts,
         )
         with blaming(rows.table):
-            return session.relation(query).materialize()
+            return session.result(query)

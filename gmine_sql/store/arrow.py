@@ -1,6 +1,7 @@
 """Carries tables between NumPy, DuckDB and other libraries as Arrow streams, without pyarrow."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import duckdb
@@ -38,11 +39,24 @@ def arrow_table(columns: Columns) -> ArrowStream:
 
 def batches(table: object) -> Iterator[list[NDArray[Any]]]:
     """Read a table of numbers, some rows at a time. A column of lists comes end to end."""
-    try:
+    with _errors_as_duckdbs():
         for batch in filter(len, nanoarrow.c_array_stream(table)):
             columns = (each.child(0) if each.n_children else each for each in batch.children)
             yield [np.asarray(column.view().buffer(1)) for column in columns]
-    except RuntimeError as error:  # The stream passes on only the text of DuckDB's error.
+
+
+def held_rows(relation: duckdb.DuckDBPyRelation) -> ArrowStream:
+    """Run a relation once, and keep its rows to be read any number of times."""
+    with _errors_as_duckdbs():
+        return ArrowStream(nanoarrow.Array(relation))
+
+
+@contextmanager
+def _errors_as_duckdbs() -> Iterator[None]:
+    """A stream passes on only the text of DuckDB's error."""
+    try:
+        yield
+    except RuntimeError as error:
         lacks_memory = "Out of Memory" in str(error)
         raise (duckdb.OutOfMemoryException if lacks_memory else duckdb.Error)(str(error)) from error
 

@@ -14,6 +14,10 @@ LOST = "Your open transaction is lost: roll it back, and repeat its statements."
 UNCHANGED = "Nothing was changed."
 UNKNOWN = "The call was stored whole or not at all. Open the database again to see which."
 
+CONNECTION_IN_USE: tuple[type[Exception], ...] = tuple(
+    error for name, error in vars(duckdb).items() if name == "ResourceInUseException"
+)
+"""What DuckDB raises, from version 2.0 on, while another thread's result is open."""
 
 _STOPPING = ("SIGINT", "SIGTERM", "SIGALRM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGXCPU")
 _SIGNALS = [getattr(signal, name) for name in _STOPPING if hasattr(signal, name)]
@@ -67,7 +71,7 @@ def translated(error: BaseException, outcome: str) -> BaseException:
         return KeyboardInterrupt(outcome)
     if isinstance(error, duckdb.Error | GmineError) and "maximum execution time" in str(error):
         return LimitError(f"A query took longer than DuckDB's max_execution_time. {outcome}")
-    if isinstance(error, duckdb.ResourceInUseException):
+    if isinstance(error, CONNECTION_IN_USE):
         return DatabaseError(
             "Another thread is using this DuckDB connection. Give each thread its own, as in "
             f"gmine_sql.connect(connection.cursor()). {outcome}"

@@ -19,8 +19,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
-from gmine_sql.store.arrow import ArrowStream, Columns, arrow_table, batches
-from gmine_sql.store.failures import LOST, UNCHANGED, UNKNOWN, interruptible, translated
+from gmine_sql.store.arrow import ArrowStream, Columns, arrow_table, batches, held_rows
+from gmine_sql.store.failures import (
+    CONNECTION_IN_USE,
+    LOST,
+    UNCHANGED,
+    UNKNOWN,
+    interruptible,
+    translated,
+)
 from gmine_sql.store.templates import identifier, template
 from gmine_sql.store.turns import Turn
 
@@ -34,7 +41,7 @@ _STATE = """
         current_setting('default_order'),
         current_setting('default_collation'),
         NOT current_setting('integer_division')
-            AND current_setting('preserve_identifier_case') = 'preserve_case'
+            AND current_setting('preserve_identifier_case')::VARCHAR IN ('preserve_case', 'true')
 """
 MAX_PARSED = 512
 _parsed: dict[str, list[duckdb.Statement]] = {}
@@ -120,6 +127,16 @@ class Session:
                 return self.turn.share(self.connection.sql(sql))
             except duckdb.Error as error:
                 raise DatabaseError(str(error)) from error
+
+    def result(self, sql: str) -> duckdb.DuckDBPyRelation:
+        """A relation whose rows are held in memory, so that it outlives the tables that it read."""
+        query = self.relation(sql)
+        held = self.connection.from_arrow(held_rows(query))
+        as_typed = [  # Arrow has no types for some of DuckDB's, such as UUID.
+            f"{identifier(name)}::{kind} AS {identifier(name)}"
+            for name, kind in zip(query.columns, query.types)
+        ]
+        return self.turn.share(held.select(", ".join(as_typed)))
 
     def scratch_name(self, name: str) -> str:
         return _PREFIX + name
@@ -246,7 +263,7 @@ class Session:
             try:
                 self.execute(sql).fetchall()
                 return
-            except duckdb.ResourceInUseException:
+            except CONNECTION_IN_USE:
                 time.sleep(0.01)
 
     def _clean_up(self, keep: set[str]) -> None:

@@ -18,6 +18,10 @@ FORKED = (
     "writes. Mine in the process that opened it, or close it before forking and call connect in "
     "each worker, on a file of the worker's own or with read_only=True."
 )
+ONE_THREAD = (
+    "Another thread has results of this database, and before version 2.0 DuckDB cuts a result "
+    "short when two threads use one connection. Upgrade DuckDB, or call connect in each thread."
+)
 
 
 class Turn:
@@ -26,6 +30,8 @@ class Turn:
     def __init__(self) -> None:
         self._lock, self._process = threading.RLock(), os.getpid()
         self._relation_class = type("Relation", (_Relation,), {"__slots__": (), "_turn": self})
+        self._sole_user: threading.Thread | None = None
+        """The thread that was given a relation which cannot wait for its turn."""
 
     @property
     def forked(self) -> bool:
@@ -35,6 +41,10 @@ class Turn:
         if self.forked:
             raise DatabaseError(FORKED)
         self._lock.acquire()
+        user = self._sole_user
+        if user and user is not threading.current_thread() and user.is_alive():
+            self._lock.release()
+            raise DatabaseError(ONE_THREAD)
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
@@ -42,7 +52,10 @@ class Turn:
     def share(self, result: Result) -> Result:
         """Make a relation wait for its turn when it is read. Anything else is left as it is."""
         if type(result) is duckdb.DuckDBPyRelation:
-            result.__class__ = self._relation_class
+            try:
+                result.__class__ = self._relation_class
+            except TypeError:  # The relations of DuckDB 1.5 are built in, and keep their class.
+                self._sole_user = threading.current_thread()
         return result
 
 
