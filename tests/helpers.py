@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import gmine_sql
@@ -11,6 +12,7 @@ FIXTURES = ROOT / "fixtures"
 SHARED = ROOT.parent / "shared" / "data"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real data sets are not here")
+ON_DUCKDB_1 = duckdb.__version__.startswith("1.")
 
 
 def loaded(baskets, edges=(), **options):

@@ -14,7 +14,7 @@ import pytest
 import gmine_sql
 from gmine_sql import DatabaseError, OptionError
 from gmine_sql.store import session
-from tests.helpers import itemsets_of, loaded
+from tests.helpers import ON_DUCKDB_1, itemsets_of, loaded
 
 BASKETS = [["tea", "jam"], ["tea", "jam"], ["tea"], ["oats"]]
 FREQUENT = {frozenset(["tea"]): 3, frozenset(["jam"]): 2, frozenset(["tea", "jam"]): 2}
@@ -72,7 +72,8 @@ def test_a_forked_worker_is_refused(tmp_path):
         itemsets = run.itemsets
 
         def work():
-            for use in (lambda: frequent(db), itemsets.fetchall, lambda: gmine_sql.connect(path)):
+            uses = [lambda: frequent(db), lambda: gmine_sql.connect(path)]
+            for use in uses if ON_DUCKDB_1 else [*uses, itemsets.fetchall]:
                 with pytest.raises(DatabaseError, match="forked"):
                     use()
             db.close()
@@ -86,6 +87,17 @@ def test_a_forked_worker_is_refused(tmp_path):
         assert len(db.runs) == 2
 
 
+@pytest.mark.skipif(not ON_DUCKDB_1, reason="from DuckDB 2.0 on, threads take turns")
+def test_a_thread_is_refused_while_another_has_results():
+    with loaded(BASKETS) as db:
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(frequent, db).result() == FREQUENT
+            with pytest.raises(DatabaseError, match="Upgrade DuckDB"):
+                frequent(db)
+        assert frequent(db) == FREQUENT
+
+
+@pytest.mark.skipif(ON_DUCKDB_1, reason="its relations cannot wait for a turn")
 def test_threads_take_turns():
     def work(number):
         run = db.mine(min_count=2, min_confidence=0.5, itemsets="frequent", run_name=str(number))

@@ -8,6 +8,7 @@ import duckdb
 import pytest
 
 import gmine_sql
+from tests.helpers import ON_DUCKDB_1
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -54,6 +55,7 @@ def test_a_handlers_exception_comes_out_as_it_is(work, number, handler, raised):
         signal.signal(number, before)
 
 
+@pytest.mark.skipif(ON_DUCKDB_1, reason="it has no such setting")
 @pytest.mark.parametrize("work", [load, stream])
 def test_max_execution_time_is_a_limit(work):
     with duckdb.connect() as connection:
