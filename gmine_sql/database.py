@@ -8,6 +8,7 @@ import duckdb
 
 from gmine_sql.api.affinity_calls import AffinityCalls
 from gmine_sql.api.basket_calls import BasketCalls
+from gmine_sql.api.correction_calls import CorrectionCalls
 from gmine_sql.api.count_calls import CountCalls
 from gmine_sql.api.run_calls import RunCalls
 from gmine_sql.api.score_calls import ScoreCalls
@@ -40,5 +41,7 @@ def connect(
         return Database(database, some_text("schema", schema), read_only, spark)
 
 
-class Database(BasketCalls, TaxonomyCalls, RunCalls, CountCalls, AffinityCalls, ScoreCalls):
+class Database(
+    BasketCalls, CorrectionCalls, TaxonomyCalls, RunCalls, CountCalls, AffinityCalls, ScoreCalls
+):
     """One data set, and the runs mined from it."""

@@ -1,3 +1,20 @@
+-- Evaluating a user's condition on the baskets.
+
+-- name: with_keys
+SELECT * FROM (SELECT basket_no, basket FROM {g}.basket_rows) LEFT JOIN {g}.basket_attributes USING (basket_no)
+
+-- name: verdicts
+SELECT basket_no, (
+{condition}
+) AS is_met
+FROM {attributes} AS baskets
+
+-- name: type_of_verdicts
+SELECT typeof(is_met) FROM {verdicts} LIMIT 1
+
+-- name: met
+(SELECT basket_no FROM {verdicts} WHERE is_met)
+
 -- name: is_known
 -- Whether the connection sees a table, view or macro of this name.
 WITH names (name) AS (

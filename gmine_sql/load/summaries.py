@@ -55,13 +55,16 @@ class LoadSummary(_Summary):
     items: int
     total_baskets: int
     """In the database, after the load."""
+    replaced: int = 0
+    """Stored baskets whose items or amounts were corrected, or that a named load has dropped."""
 
     def __str__(self) -> str:
         baskets, items = counted(self.baskets, "basket"), counted(self.items, "item")
         line = f"Read {counted(self.rows, 'row')}: {baskets} of {items}"
         if self.total_baskets != self.baskets:
             line += f", which makes {self.total_baskets:,} in all"
-        return "\n  ".join([line, *self._notes()])
+        replaced = [f"{counted(self.replaced, 'stored basket')} replaced"] * bool(self.replaced)
+        return "\n  ".join([line, *replaced, *self._notes()])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,10 @@ from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.sources import blaming, reading
 from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.load.rows.basket_rows import BasketRows, basket_rows
+from gmine_sql.load.storing import stored_baskets
 from gmine_sql.load.storing.amounts import refuse_changed_amounts, with_numeric_amounts
 from gmine_sql.load.storing.arriving_items import ArrivingItems
-from gmine_sql.load.storing.basket_lists import NUMBERED, group
+from gmine_sql.load.storing.basket_lists import Grouped, group
 from gmine_sql.load.storing.item_descriptions import ItemDescriptions
 from gmine_sql.load.storing.kept_columns import KeptColumns
 from gmine_sql.load.storing.roles import Roles, roles_after_append
@@ -15,6 +16,8 @@ from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
+
+KEEPING_STORED_BASKETS = ("append", "upsert")
 
 
 def load_transactions(
@@ -29,6 +32,12 @@ def load_transactions(
     is_appending(session, if_exists)
     with reading(session, text) as reader:
         rows = basket_rows(reader, source, layout)
+        if rows.keyless and if_exists == "upsert" and load_name is None:
+            raise OptionError(
+                'if_exists="upsert" finds the baskets to replace by their keys, and this source '
+                "has none. Name the key with basket=, or give the source a load_name=, such as its "
+                "date. Loading under the same name again replaces that load."
+            )
         if rows.keyless and if_exists == "append" and load_name is None:
             raise OptionError(
                 "This source has no basket keys, so appending it needs a load_name=, such as its "
@@ -51,19 +60,21 @@ def is_appending(session: Session, if_exists: str) -> bool:
     data = dataset(session)
     if data.baskets and if_exists == "fail":
         raise DatabaseError(
-            'Transactions are already loaded. Pass if_exists="replace" or "append".'
+            'Transactions are already loaded. Pass if_exists="replace", "append" or "upsert".'
         )
-    if if_exists == "append" and data.held_in != "duckdb":
+    if if_exists in KEEPING_STORED_BASKETS and data.held_in != "duckdb":
         raise OptionError(
-            'The baskets are in Spark. Load the union of old and new with if_exists="replace".'
+            f'The baskets are in Spark, where if_exists="{if_exists}" cannot change them. Load the '
+            'union of old and new with if_exists="replace".'
         )
-    return bool(data.baskets) and if_exists == "append"
+    return bool(data.baskets) and if_exists in KEEPING_STORED_BASKETS
 
 
 def _load(
     session: Session, rows: BasketRows, if_exists: str, load_name: str | None, match: str | None
 ) -> LoadSummary:
     appending = is_appending(session, if_exists)
+    replacing = if_exists == "upsert" or rows.keyless
     before, has_amounts = dataset(session), rows.value is not None
     roles = roles_after_append(before, rows) if appending else Roles(rows.value, rows.customer)
     prefix = literal(f"{load_name}:" if load_name else "")
@@ -72,94 +83,66 @@ def _load(
     items = ArrivingItems(
         session, spellings, rows.table.title, match, appending, descriptions, rows.filtered_out
     )
-    if if_exists != "append":
+    if if_exists not in KEEPING_STORED_BASKETS:
         items.refuse_none(rows.table.title)
     elif not items.rows and not appending:
         return LoadSummary(baskets=0, duplicates=0, total_baskets=0, **items.summary([]))
-    kept_columns = KeptColumns(session, rows, prefix, appending)
+    kept_columns = KeptColumns(session, rows, prefix, appending, replacing)
     rows = with_numeric_amounts(session, rows)
-    if appending and has_amounts:
+    if appending and has_amounts and not replacing:
         refuse_changed_amounts(session, rows, spellings)
     examples = (
         session.value("load/transactions.itemless_examples", **rows.parts) if items.itemless else []
     )
 
     session.on_failure(None)
-    replacing = not appending and before.baskets > 0
-    if replacing:
+    clearing = not appending and before.baskets > 0
+    if clearing:
         session.rows("load/transactions.clear")
-    grouped, repeats, position = group(session, rows, items, prefix)
-    stored = f"{session.qualified}.basket_rows"
+    grouped = group(session, rows, items, prefix)
     if appending:
-        baskets, added, changed, removed = _append(
-            session, grouped, load_name, comparable=not rows.kept
+        baskets, added, corrected, changed = stored_baskets.merge(
+            session, grouped.table, load_name, has_amounts, replacing
         )
-        if has_amounts and session.value("load/amounts.fill", grouped=grouped):
-            changed = True
     else:
-        baskets = session.value(
-            "load/transactions.add_baskets",
-            {"load": load_name},
-            first=0,
-            position=position,
-            baskets=grouped,
-            amounts="item_values" if has_amounts else "NULL",
-        )
-        if repeats:
-            _count(session, stored, +1)
-        else:
-            items.count_baskets()
-        added, changed, removed = items.pairs - repeats, True, replacing
-    if removed:
+        baskets = _add_first_baskets(session, grouped, items, load_name, has_amounts)
+        added, corrected, changed = items.pairs - grouped.repeats, 0, True
+    if clearing:
         session.rows("load/items.forget_unused_names")
-    changed |= descriptions.store()
     roles.store(session, before)
-    if kept_columns.store(load_name) or changed:
-        session.rows(
-            "load/items.new_version", baskets=f"(SELECT count(*) FROM {stored})", held_in="'duckdb'"
-        )
+    changed |= descriptions.store()
+    changed |= kept_columns.store(load_name)
+    if changed:
+        stored_baskets.finish_change(session)
     total = dataset(session).baskets if appending else baskets
     return LoadSummary(
         baskets=baskets,
         duplicates=items.pairs - added,
         total_baskets=total,
+        replaced=corrected,
         lookalikes=items.lookalikes() if rows.table.untyped else [],
         **items.summary(examples),
     )
 
 
-def _append(
-    session: Session, grouped: str, load_name: str | None, comparable: bool
-) -> tuple[int, int, bool, bool]:
-    """Returns the source's baskets, the pairs added, and whether any changed and were removed."""
-    load, removed = {"load": load_name}, 0
-    if load_name is not None:
-        query = session.sql("load/transactions.outdated", grouped=grouped, comparable=comparable)
-        outdated = session.scratch("outdated", query, load)
-        removed = session.value("load/transactions.totals", baskets=outdated)
-        session.rows("load/transactions.remove", outdated=outdated)
-    additions = session.scratch(
-        "additions", session.sql("load/transactions.additions", grouped=grouped), load
-    )
-    session.rows("load/transactions.extend_baskets", additions=additions)
-    first = session.value("load/transactions.next_basket_no")
-    new = session.value(
+def _add_first_baskets(
+    session: Session,
+    grouped: Grouped,
+    items: ArrivingItems,
+    load_name: str | None,
+    has_amounts: bool,
+) -> int:
+    """Store baskets where there are none yet. Returns how many they are."""
+    baskets: int = session.value(
         "load/transactions.add_baskets",
-        load,
-        first=first,
-        position=NUMBERED,
-        baskets=f"(FROM {additions} WHERE basket_no IS NULL)",
-        amounts="NULL",
+        {"load": load_name},
+        first=0,
+        position=grouped.position,
+        baskets=grouped.table,
+        amounts="item_values" if has_amounts else "NULL",
     )
-    _count(session, additions, +1)
-    if removed:  # Only now, or an item that stays would pass through zero and lose its label.
-        _count(session, outdated, -1)
-    baskets, added = session.rows("load/transactions.totals", baskets=additions)[0]
-    return baskets, added, bool(added or new or removed), bool(removed)
-
-
-def _count(session: Session, baskets: str, sign: int) -> None:
-    session.rows(
-        "load/items.add_counts",
-        change=session.sql("load/items.count_lists", baskets=baskets, sign=sign),
-    )
+    if grouped.repeats:
+        stored_baskets.count_items(session, f"{session.qualified}.basket_rows", +1)
+    else:
+        items.count_baskets()
+    return baskets

@@ -32,8 +32,8 @@ class SparkBaskets:
     ) -> LoadSummary:
         if is_appending(session, if_exists):
             raise OptionError(
-                "A Spark DataFrame cannot be appended. Load the union of old and new with "
-                'if_exists="replace".'
+                "A Spark DataFrame cannot be appended or upserted. Load the union of old and new "
+                'with if_exists="replace".'
             )
         with workspace(self.spark) as space:
             source = Source.of(self._checked(frame), layout)

@@ -15,6 +15,7 @@ _ROWS_OR_BASKETS = (
     'To leave out rows, such as returns, load with filter="quantity > 0". To choose whole '
     "baskets by a column that has one value in each, such as the store, load with keep=."
 )
+_KEYS = "A basket's key is the text in the column basket, as in \"basket IN ('17', '18')\"."
 
 
 def segment_table(session: Session, where: str) -> str:
@@ -25,8 +26,28 @@ def segment_table(session: Session, where: str) -> str:
         def query(source: str) -> str:
             return session.sql("catalog.segment", attributes=source, condition=condition)
 
-        _rehearse(session, query)
+        _rehearse(session, query, _attributes(session))
         return session.scratch("segment", query(f"({session.sql('catalog.attributes')})"))
+
+
+def to_delete(session: Session, where: str) -> str:
+    """The same for a condition that may also name `basket`, and that must be true or false.
+
+    SQL takes any number but 0 as true, so a bare key such as "1042" would choose every basket.
+    """
+    has_own_basket = "basket" in map(str.lower, _attributes(session).columns)
+    baskets = session.sql("catalog.attributes" if has_own_basket else "segment.with_keys")
+    with _blaming(session, "where", where, _KEYS):
+        condition = duckdb.SQLExpression(where)
+
+        def query(source: str) -> str:
+            return session.sql("segment.verdicts", attributes=source, condition=condition)
+
+        _rehearse(session, query, session.connection.sql(baskets))
+        verdicts = session.scratch("verdicts", query(f"({baskets})"))
+    if (kind := session.value("segment.type_of_verdicts", verdicts=verdicts)) != "BOOLEAN":
+        raise OptionError(f"where={where!r} is no condition, but a value of type {kind}. {_KEYS}")
+    return session.sql("segment.met", verdicts=verdicts)
 
 
 def kept_columns(session: Session, names: Sequence[str], option: str) -> list[str]:
@@ -55,7 +76,7 @@ def number_baskets(
         def query(source: str) -> str:
             return session.sql("catalog.keys", attributes=source, **parts)
 
-        _rehearse(session, query)
+        _rehearse(session, query, _attributes(session))
         chosen = session.sql("catalog.attributes_of", baskets=baskets)
         table = session.scratch(name, query(f"({chosen})"))
     return int(session.value("catalog.key_range", table=table))
@@ -66,7 +87,7 @@ def _attributes(session: Session) -> duckdb.DuckDBPyRelation:
 
 
 @contextmanager
-def _blaming(session: Session, option: str, text: str) -> Iterator[None]:
+def _blaming(session: Session, option: str, text: str, advice: str = "") -> Iterator[None]:
     """Turn DuckDB's complaint about a user's SQL into an error that names the option."""
     kept = _attributes(session).columns[1:]
     try:
@@ -74,13 +95,16 @@ def _blaming(session: Session, option: str, text: str) -> Iterator[None]:
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         columns = f"The kept columns are {kept}." if kept else "No column was kept."
         cause = str(error).split("\n")[0]
-        advice = f" {_ROWS_OR_BASKETS}" if isinstance(error, duckdb.BinderException) else ""
+        if not advice and isinstance(error, duckdb.BinderException):
+            advice = _ROWS_OR_BASKETS
         raise OptionError(
-            f"{option}={text!r} cannot be evaluated. {columns} {cause}{advice}"
+            f"{option}={text!r} cannot be evaluated. {columns} {cause} {advice}".rstrip()
         ) from error
 
 
-def _rehearse(session: Session, query: Callable[[str], str]) -> None:
+def _rehearse(
+    session: Session, query: Callable[[str], str], baskets: duckdb.DuckDBPyRelation
+) -> None:
     """Let a query on the kept columns fail where it cannot abort the caller's transaction.
 
     The side connection lacks the caller's temporary tables, and those that are not committed. Each
@@ -93,7 +117,7 @@ def _rehearse(session: Session, query: Callable[[str], str]) -> None:
         try:
             session.rehearse(
                 f"WITH {named} FROM ({tried})" if named else tried,
-                {"attributes": ArrowStream(_attributes(session))},
+                {"attributes": ArrowStream(baskets)},
             )
             return
         except duckdb.CatalogException as error:

@@ -78,6 +78,13 @@ WHERE abs(stored.amount - arriving.amount) > 1e-9 + 1e-12 * abs(stored.amount)
 ORDER BY basket ASC, item ASC
 LIMIT 1
 
+-- name: differ
+-- Whether two baskets with the same items, `stored` and `again`, differ in an amount, by the same measure.
+list_bool_or(list_transform(
+    list_zip(stored.item_values, list_transform(stored.item_ids, lambda id: again.item_values[list_position(again.item_ids, id)])),
+    lambda pair: coalesce(abs(pair[1] - pair[2]) > 1e-9 + 1e-12 * abs(pair[1]), pair[1] IS DISTINCT FROM pair[2])
+))
+
 -- name: grouped
 -- A row for each basket, with each item once.
 WITH summed AS (

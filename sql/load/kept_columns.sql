@@ -46,5 +46,5 @@ USING (
     FROM {attributes} AS arriving
     JOIN {g}.basket_rows AS stored ON stored.basket = arriving.basket AND stored.load_name IS NOT DISTINCT FROM $load
 ) AS arriving ON stored.basket_no = arriving.basket_no
-WHEN MATCHED AND ({fills_a_gap}) THEN UPDATE SET {filled}
+WHEN MATCHED AND ({differs}) THEN UPDATE SET {assignments}
 WHEN NOT MATCHED THEN INSERT BY NAME

@@ -45,26 +45,44 @@ UPDATE {g}.gmine_dataset SET value_column = $value, customer_column = $customer
 SELECT coalesce(max(basket_no), -1) + 1 FROM {g}.basket_rows
 
 -- name: outdated
--- The baskets of an earlier load under this name, but for those that come again unchanged.
-SELECT basket_no, item_ids
-FROM {g}.basket_rows AS stored
-WHERE load_name = $load AND NOT EXISTS (
-    FROM {grouped} AS again
-    WHERE {comparable} AND again.basket = stored.basket AND list_sort(again.item_ids) = list_sort(stored.item_ids)
-)
+-- The stored baskets that come again with a difference. With a LEFT JOIN, also those that do not come.
+SELECT basket_no, stored.item_ids
+FROM (FROM {g}.basket_rows WHERE load_name IS NOT DISTINCT FROM $load) AS stored
+{join} {grouped} AS again USING (basket)
+WHERE list_sort(again.item_ids) IS DISTINCT FROM list_sort(stored.item_ids) OR {other_amounts}
+
+-- name: chosen
+SELECT basket_no, item_ids FROM {g}.basket_rows SEMI JOIN {numbers} AS numbers USING (basket_no)
+
+-- name: baskets_and_numbers
+SELECT count(*), coalesce(max(basket_no) - min(basket_no) + 1, 0) FROM {g}.basket_rows
+
+-- name: new_numbers
+SELECT basket_no, row_number() OVER (ORDER BY basket_no) - 1 AS new_no FROM {g}.basket_rows
+
+-- name: renumber
+-- In order, so that the query for a slab skips the rows of the others.
+CREATE OR REPLACE TABLE {g}.{table} AS
+SELECT stored.* REPLACE (numbers.new_no AS basket_no)
+FROM {g}.{table} AS stored JOIN {new_numbers} AS numbers USING (basket_no)
+ORDER BY numbers.new_no
 
 -- name: remove
 DELETE FROM {g}.basket_attributes WHERE basket_no IN (SELECT basket_no FROM {outdated});
 DELETE FROM {g}.basket_rows WHERE basket_no IN (SELECT basket_no FROM {outdated});
 
 -- name: additions
--- What each basket of the source adds. `basket_no` is NULL for a new basket.
+-- What each basket of the source adds. `basket_no` is NULL for a new basket, and only then do the amounts fit.
 WITH known AS (
     SELECT basket_no, basket, item_ids AS had
     FROM {g}.basket_rows SEMI JOIN {grouped} AS again USING (basket)
     WHERE load_name IS NOT DISTINCT FROM $load
 )
-SELECT basket_no, basket, if(had IS NULL, item_ids, list_filter(item_ids, lambda id: NOT list_contains(had, id))) AS item_ids
+SELECT
+    basket_no,
+    basket,
+    if(had IS NULL, item_ids, list_filter(item_ids, lambda id: NOT list_contains(had, id))) AS item_ids,
+    {amounts} AS item_values
 FROM {grouped} LEFT JOIN known USING (basket)
 
 -- name: extend_baskets

@@ -50,7 +50,7 @@ def refuse_changed_amounts(session: Session, rows: BasketRows, spellings: str) -
         raise InputError(
             f"value: basket {basket} already has {item!r} for {stored:.12g}, and this source gives "
             f"{arriving:.12g}. That may be a correction or a further purchase, so nothing was "
-            'appended. Load all the rows that count together, with if_exists="replace".'
+            'appended. Load all the rows that the basket should have, with if_exists="upsert".'
         )
 
 

@@ -8,10 +8,15 @@ from gmine_sql.store.templates import identifier
 
 
 class KeptColumns:
-    """Making one reads and checks the kept columns. Only `store` writes."""
+    """Making one reads and checks the kept columns. Only `store` writes.
 
-    def __init__(self, session: Session, rows: BasketRows, prefix: str, appending: bool) -> None:
-        self._session = session
+    With `replacing`, arriving values take the place of stored ones. Otherwise they only fill gaps.
+    """
+
+    def __init__(
+        self, session: Session, rows: BasketRows, prefix: str, appending: bool, replacing: bool
+    ) -> None:
+        self._session, self._replacing = session, replacing
         described = session.rows("load/kept_columns.stored_columns")[1:] if appending else []
         self._stored = {name: type for name, type, *_ in described}
         spelled = {folded(name): name for name in self._stored}
@@ -36,17 +41,15 @@ class KeptColumns:
         )
         self._table = session.scratch("attributes_by_basket", query)
         for i, (name, type) in enumerate(zip(self._names, rows.kept.values())):
-            self._refuse_two_values(name, "varying", i=i)
+            self._refuse_varying_values(name, i)
             if type == "TEXT":
                 type = session.value("load/kept_columns.type_of_text", attributes=self._table, i=i)
             elif type.startswith("ENUM"):
                 type = "VARCHAR"
             if appending:
                 type = self._common_type(name, type)
-                if not rows.keyless:
-                    self._refuse_two_values(
-                        name, "changed", i=i, column=identifier(name), type=type
-                    )
+                if not replacing:
+                    self._refuse_changed_values(name, i, type)
             self._types.append(type or "VARCHAR")
 
     def store(self, load_name: str | None) -> bool:
@@ -59,6 +62,10 @@ class KeptColumns:
                 f"{c if self._stored else 'NULL'}::{t} AS {c}" for c, t in zip(columns, self._types)
             ]
             self._session.rows("load/kept_columns.retype", columns=", ".join(typed))
+        wanted = {
+            c: f"arriving.{c}" if self._replacing else f"coalesce(stored.{c}, arriving.{c})"
+            for c in columns
+        }
         changed = self._session.value(
             "load/kept_columns.add",
             {"load": load_name},
@@ -66,10 +73,8 @@ class KeptColumns:
             values=", ".join(
                 f"low{i}::{t} AS {c}" for i, (c, t) in enumerate(zip(columns, self._types))
             ),
-            fills_a_gap=" OR ".join(
-                f"(stored.{c} IS NULL AND arriving.{c} IS NOT NULL)" for c in columns
-            ),
-            filled=", ".join(f"{c} = coalesce(stored.{c}, arriving.{c})" for c in columns),
+            differs=" OR ".join(f"stored.{c} IS DISTINCT FROM {new}" for c, new in wanted.items()),
+            assignments=", ".join(f"{c} = {new}" for c, new in wanted.items()),
         )
         return bool(changed)
 
@@ -87,9 +92,25 @@ class KeptColumns:
             return str(self._session.value("load/kept_columns.common_type", one=type, other=stored))
         return "VARCHAR"
 
-    def _refuse_two_values(self, name: str, query: str, **parts: object) -> None:
+    def _refuse_changed_values(self, name: str, i: int, type: str) -> None:
+        for basket, stored, arriving in self._session.rows(
+            "load/kept_columns.changed",
+            attributes=self._table,
+            i=i,
+            column=identifier(name),
+            type=type,
+        ):
+            raise InputError(
+                f"keep: basket {basket} has both {stored!r} and {arriving!r} in {name!r}, the "
+                "first stored and the second in this source. To correct it, load all the rows that "
+                'the basket should have with if_exists="upsert". If these are two baskets that '
+                "share a key, as receipts of two days may, load all the baskets again with the "
+                "column added to basket=."
+            )
+
+    def _refuse_varying_values(self, name: str, i: int) -> None:
         for basket, one, other in self._session.rows(
-            f"load/kept_columns.{query}", attributes=self._table, **parts
+            "load/kept_columns.varying", attributes=self._table, i=i
         ):
             raise InputError(
                 f"keep: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept column "
