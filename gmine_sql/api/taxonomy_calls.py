@@ -8,6 +8,7 @@ from pathlib import Path
 from gmine_sql.api.connected import IF_EXISTS, Connected, is_spark_frame
 from gmine_sql.count.plan import Plan
 from gmine_sql.load.hierarchy import closure
+from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR
 from gmine_sql.load.hierarchy.edges import TaxonomyOptions
 from gmine_sql.load.opening.source_table import Column, Columns, column_list
 from gmine_sql.load.opening.text_files import FileOptions
@@ -30,6 +31,8 @@ class TaxonomyCalls(Connected):
         parent: Column | None = None,
         item: Column | None = None,
         levels: Columns = None,
+        path: Column | None = None,
+        path_separator: str = PATH_SEPARATOR,
         label: Column | None = None,
         format: str | None = None,
         if_exists: str = "fail",
@@ -43,13 +46,47 @@ class TaxonomyCalls(Connected):
     ) -> TaxonomySummary:
         """Load a tree, forest or DAG, before or after the transactions.
 
-        Name `child` and `parent` for edges, or `item` and `levels`, most specific first, for a
-        table with a column a level. `label` names a column with a readable name for each child or
-        item.
+        Args:
+            source: A file, a relation, a frame, or a list of (child, parent) pairs.
+            child: For edges, the column of the more specific name.
+            parent: For edges, the column of the more general name. A root's is blank.
+            item: With `levels` or `path`, the column of the items.
+            levels: A column for each level, most specific first.
+            path: A column of paths such as `Pets > Birds > Seed`. In a source with no other
+                column, `7 - Pets > Birds` places the item 7, and a bare path is just a category.
+            path_separator: The text between the steps of a path.
+            label: A column with a readable name for each child or item.
+            format: "csv", "parquet", "json" or "excel", where the file's name does not say.
+            if_exists: "fail", "replace", or "append" for more items or a second hierarchy.
+            match: Whether names that all but match are the same ("loose") or differ ("exact").
+            encoding: The encoding of a text file.
+            delimiter: The character between the cells of a text file.
+            header: False if the file has none. Columns are then named by their places, from 1.
+            sheet: The sheet of a workbook, by its name or its place from 1.
+            max_depth: The most levels to accept.
+            max_closure: The most paths from a category to an ancestor to accept.
+
+        Returns:
+            The taxonomy's shape, the rows left out, and the sold items that it lacks.
+
+        Raises:
+            InputError: The source is unreadable or ambiguous, has a cycle, or matches no item.
+            OptionError: The options contradict each other.
+            DatabaseError: A taxonomy is already loaded, and `if_exists` is "fail".
+            LimitError: The taxonomy exceeds `max_depth` or `max_closure`.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> products = {"sku": ["k1", "k2"], "category": ["Pets > Birds", "Pets > Fish"]}
+            >>> print(db.load_taxonomy(products, item="sku", path="category"))
+            Taxonomy: 5 g-items on 3 levels, under 1 root
         """
         one_of("if_exists", if_exists, IF_EXISTS)
         check_match(match)
-        shape = TaxonomyOptions(child, parent, item, column_list(levels), label, format)
+        shape = TaxonomyOptions(
+            child, parent, item, column_list(levels), label, format, path, path_separator
+        )
         extent = closure.Extent(
             positive("max_depth", max_depth), positive("max_closure", max_closure)
         )

@@ -49,6 +49,7 @@ END
 -- name: basket_lines
 -- Blank cells are padding, and no items.
 SELECT list_filter(CASE
+    WHEN {is_comment} THEN error('The comment "' || c0 || '" stands among the baskets. Move it to the top, or remove it.')
     WHEN contains(c0, '"') THEN list_transform(
         regexp_extract_all({line} || {delimiter}, {cell}, 1),
         lambda cell: CASE

@@ -1,4 +1,4 @@
--- From edges or level columns to `taxonomy_edges` and `category_closure`.
+-- From edges, level columns or paths to `taxonomy_edges` and `category_closure`.
 
 -- name: edge_rows
 SELECT {child} AS child, {parent} AS parent, {label} AS label FROM {source}
@@ -33,9 +33,78 @@ SELECT
     list_transform(labels, lambda text: if(contains(text, '>'), regexp_replace(text, '(^| )(\\*>)', '\1\\\2', 'g'), text)) AS steps,
     '[' || nullif(array_to_string(steps, ' > '), '') || ']' AS parent
 FROM (
-    SELECT {child} AS child, {label} AS label, list_filter([{levels}], lambda level: level.label IS NOT NULL) AS levels
+    SELECT {child} AS child, {label} AS label, list_filter({levels}, lambda level: level.label IS NOT NULL) AS levels
     FROM {source}
 )
+
+-- name: path_levels
+-- The steps of a path, in the form that `level_rows` takes. A blank step takes up no level.
+list_transform(
+    list_filter(list_transform({steps}, lambda step: {step_text}), lambda text: text IS NOT NULL),
+    lambda text, depth: {{'label': text, 'name': {level} || '_' || depth}}
+)
+
+-- name: path_survey
+-- Whether every path starts with an id, and an example if a longer arrow such as -> separates them all.
+SELECT
+    bool_and(regexp_matches(path, {id_prefix})),
+    if(bool_and(regexp_matches(path, '[-=]>')) FILTER (contains(path, '>')), min(path) FILTER (contains(path, '>')), NULL)
+FROM (SELECT {path} AS path FROM {source})
+
+-- name: depth
+SELECT coalesce(max(len(steps)), 0) FROM {rows}
+
+-- name: paths_as_children
+-- Where a source has no items, each row stands for its last category.
+UPDATE {rows} SET
+    child = parent,
+    parent = '[' || nullif(array_to_string(steps[:-2], ' > '), '') || ']',
+    label = labels[-1]
+
+-- name: clashing_roots
+-- The arriving roots whose name is taken by a category of another hierarchy. A different level is not
+-- enough to show that, since a column may have been renamed. Either the two levels already stand above
+-- one item, or most of the arriving items that have a parent are getting a further one.
+WITH arriving AS (
+    SELECT DISTINCT steps[1] AS step, level_names[1] AS level_name FROM {rows}
+),
+taken AS (
+    SELECT step, arriving.level_name, stored.level_name AS stored_level
+    FROM arriving
+    JOIN {g}.item_names ON item = '[' || step || ']'
+    JOIN {g}.taxonomy_labels AS stored USING (item_id)
+    WHERE NOT list_contains([{level_names}], lower(stored.level_name))
+),
+levels_above AS (
+    SELECT DISTINCT child_id, lower(level_name) AS level_name
+    FROM {g}.taxonomy_edges
+    JOIN {g}.category_closure ON category_id = parent_id
+    JOIN {g}.taxonomy_labels ON item_id = ancestor_id
+),
+side_by_side AS (
+    SELECT DISTINCT one.level_name AS one, other.level_name AS other
+    FROM levels_above AS one JOIN levels_above AS other USING (child_id)
+),
+placed AS (
+    SELECT bool_or(above.item = arriving.parent) AS keeps_parent
+    FROM {rows} AS arriving
+    JOIN {g}.item_names AS below ON below.item = arriving.child
+    JOIN {g}.taxonomy_edges ON child_id = below.item_id
+    JOIN {g}.item_names AS above ON above.item_id = parent_id
+    WHERE arriving.parent IS NOT NULL
+    GROUP BY child_id
+)
+SELECT DISTINCT step, level_name
+FROM taken
+WHERE (SELECT avg(keeps_parent::INTEGER) <= 0.5 FROM placed)
+    OR EXISTS (FROM side_by_side WHERE one = lower(taken.level_name) AND other = lower(stored_level))
+
+-- name: qualify_roots
+UPDATE {rows} SET
+    steps = list_prepend(level_name || ': ' || step, steps[2:]),
+    parent = '[' || level_name || ': ' || parent[2:]
+FROM ({clashing}) AS clashing
+WHERE steps[1] = step AND level_names[1] = level_name
 
 -- name: categories
 SELECT
@@ -131,7 +200,7 @@ USING (
     FROM ({labels}) JOIN {g}.item_names ON item = child
     GROUP BY item_id
 ) AS arriving ON stored.item_id = arriving.item_id
-WHEN MATCHED THEN UPDATE SET label = coalesce(arriving.label, stored.label)
+WHEN MATCHED THEN UPDATE SET label = coalesce(arriving.label, stored.label), level_name = coalesce(stored.level_name, arriving.level_name)
 WHEN NOT MATCHED THEN INSERT BY NAME
 
 -- name: merges

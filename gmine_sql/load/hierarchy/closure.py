@@ -21,6 +21,10 @@ from gmine_sql.store.session import Session
 
 MAX_DEPTH = 100
 MAX_CLOSURE = 20_000_000
+_ONLY_CATEGORIES = (
+    "Bare paths are only categories. Load a table that gives each item its path, with item= and "
+    "path=. If the items are themselves paths, both may name one column."
+)
 
 
 class Extent(NamedTuple):
@@ -42,16 +46,16 @@ def load_taxonomy(
     exists = session.value("load/items.has_taxonomy")
     if exists and if_exists == "fail":
         raise DatabaseError('A taxonomy is already loaded. Pass if_exists="replace" or "append".')
+    appending = exists and if_exists == "append"
     with reading(session, text) as reader:
-        read = edge_rows(reader, source, shape)
+        read = edge_rows(reader, source, shape, appending)
     rows, childless = session.rows("load/taxonomy.row_counts", rows=read.rows)[0]
     if rows == childless:
         raise InputError(f"{read.table.title} has no row with a child.")
     examples = childless and session.value("load/taxonomy.childless_examples", rows=read.rows)
-    appending = exists and if_exists == "append"
     graph = _graph(session, read, appending, match)
     paths, levels = _closure(session, graph.categories, extent)
-    respelled, missing = _meet_items(session, graph.edges, match)
+    respelled, missing = _meet_items(session, graph.edges, match, read.has_items)
 
     session.on_failure(None)
     changed = (
@@ -163,7 +167,7 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
     return paths, levels
 
 
-def _meet_items(session: Session, edges: str, match: str | None) -> tuple[str | None, Missing]:
+def _meet_items(session: Session, edges: str, match: str | None, has_items: bool) -> tuple[str | None, Missing]:
     """The sold items to respell, and those that stay missing."""
     nodes, roles = session.sql("load/taxonomy.named", edges=edges), ("The item", "in the taxonomy")
     missing = as_missing(session, session.sql("load/taxonomy.missing", edges=edges))
@@ -175,9 +179,8 @@ def _meet_items(session: Session, edges: str, match: str | None) -> tuple[str | 
             )
         missing = missing_items(session, missing.table, respelled)
     else:
-        refuse_no_match(
-            session, f"{session.qualified}.sold_items", missing, nodes, "Check child= or item=."
-        )
+        advice = "Check child= or item=." if has_items else _ONLY_CATEGORIES
+        refuse_no_match(session, f"{session.qualified}.sold_items", missing, nodes, advice)
     return respelled, missing
 
 

@@ -1,23 +1,23 @@
-"""Brings both forms of a taxonomy, edges and level columns, to rows of (child, parent)."""
+"""Brings each form of a taxonomy (edges, level columns, paths) to rows of (child, parent)."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR, path_rows, written_paths
+from gmine_sql.load.hierarchy.levels import LevelRows, keep_hierarchies_apart, level_rows
 from gmine_sql.load.opening.python_values import edge_pairs, nested, settled
 from gmine_sql.load.opening.source_table import Column, Table, check_one_column, is_place, stem
 from gmine_sql.load.opening.sources import FORMATS, Reader
 from gmine_sql.options import one_of
+from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
 
 CHILD_NAMES = ("child", "item", "product", "sku", "article", "page", "node", "term")
 PARENT_NAMES = ("parent", "category", "group", "broader", "isa")
 _SAME_KIND = "child|parent|broader|narrower|is.?a$|super|ancestor|^(source|target|from|to|src|dst)"
 """Headers that speak of the two ends of an edge, and so of one set of ids."""
-_SEPARATORS = ("/", "::", ">", "\\", "|", "»")
-_STEP = r"[^\W\d_] > [^\W\d_]"
-"""A ">" between letters, which is a step of a path and not a comparison."""
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,31 @@ class TaxonomyOptions:
     levels: Sequence[Column] = ()
     label: Column | None = None
     format: str | None = None
+    path: Column | None = None
+    path_separator: str = PATH_SEPARATOR
 
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, FORMATS)
-        for option in ("child", "parent", "item", "label"):
+        for option in ("child", "parent", "item", "label", "path"):
             check_one_column(option, getattr(self, option))
-        by_levels = self.item is not None or self.levels
-        if by_levels and (self.child is not None or self.parent is not None or not self.levels):
+        by_edges = self.child is not None or self.parent is not None
+        by_levels, by_path = bool(self.levels), self.path is not None
+        if by_edges + by_levels + by_path > 1 or (
+            self.item is not None and not (by_levels or by_path)
+        ):
             raise OptionError(
-                "Give child= and parent= for edges, or item= and levels= for a column a level."
+                "Give child= and parent= for edges, item= and levels= for a column a level, or "
+                "item= and path= for a column of paths."
             )
+        if not isinstance(self.path_separator, str) or not self.path_separator:
+            raise OptionError(f"path_separator must be some text; got {self.path_separator!r}.")
+        if self.path_separator != PATH_SEPARATOR and not by_path:
+            raise OptionError("path_separator is the text between the steps of path=. Name that.")
 
     @property
     def columns(self) -> list[Column]:
-        names = (self.child, self.parent, self.item, *self.levels, self.label)
+        names = (self.child, self.parent, self.item, *self.levels, self.path, self.label)
         return [name for name in names if name is not None]
 
 
@@ -53,21 +63,46 @@ class EdgeRows:
     rows: str
     """A table with a row (child, parent) for each row of the source."""
     categories: str | None
-    """For level columns, a table of the edges between categories."""
+    """For level columns and paths, a table of the edges between categories."""
     labels: str | None
     """A query for (child, label, level_name)."""
     table: Table
+    has_items: bool = True
 
 
-def edge_rows(reader: Reader, source: object, shape: TaxonomyOptions) -> EdgeRows:
+def edge_rows(reader: Reader, source: object, shape: TaxonomyOptions, appending: bool) -> EdgeRows:
     source, usual = settled(source), CHILD_NAMES + PARENT_NAMES
     if (edges := nested(source, shape.columns, usual)) is not None:
         table = reader.python_pairs(edge_pairs(edges), ["child", "parent"], "the list of edges")
     else:
-        table = reader.table(source, shape.format, shape.columns, usual, whole_rows=False)
+        only_paths = shape.columns == [shape.path] and str(shape.path) == "1"
+        table = reader.table(
+            source, shape.format, shape.columns, usual, whole_rows=False, may_be_lines=only_paths
+        )
     named = [] if shape.label is None else [table.find(shape.label, "label")]
     label = table.text(named[0]) if named else "NULL::VARCHAR"
-    return (_from_levels if shape.levels else _from_edges)(reader, table, shape, named, label)
+    if shape.path is not None:
+        path = table.find(shape.path, "path")
+        item = _item_beside_path(table, shape, [path, *named])
+        read = path_rows(reader, table, item, path, shape.path_separator, label)
+    elif shape.levels:
+        read = _from_levels(reader, table, shape, named, label)
+    else:
+        return _from_edges(reader, table, shape, named, label)
+    return _with_categories(reader.session, table, read, appending)
+
+
+def _item_beside_path(table: Table, shape: TaxonomyOptions, taken: list[int]) -> int | None:
+    """The column of the items, or None if the table has nothing but paths."""
+    if shape.item is not None:
+        return table.find(shape.item, "item")
+    if len(table.names) == 1:
+        return None
+    if (item := table.other_than(taken)) is None:
+        raise OptionError(
+            f"Name the column of the items with item=. There are {list(table.names)}."
+        )
+    return item
 
 
 def _from_edges(
@@ -81,14 +116,14 @@ def _from_edges(
     )
     rows = reader.copied("edge_rows", query, table)
     _refuse_shared_ids(reader, table, rows, *(table.names[i] for i in columns))
-    _refuse_paths(reader, table, sql("load/taxonomy.implied_roots", rows=rows), columns[1])
+    _refuse_paths(reader, table, sql("load/taxonomy.implied_roots", rows=rows), *columns)
     labels = sql("load/taxonomy.edge_labels", rows=rows) if named else None
     return EdgeRows(rows, None, labels, table)
 
 
 def _from_levels(
     reader: Reader, table: Table, shape: TaxonomyOptions, named: list[int], label: str
-) -> EdgeRows:
+) -> LevelRows:
     sql = reader.session.sql
     levels = [table.find(name, "levels") for name in reversed(shape.levels)]
     item = (
@@ -103,26 +138,26 @@ def _from_levels(
             f"item= and levels= must each name a different column of {list(table.names)}."
         )
     cells = [f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels]
-    query = sql(
-        "load/taxonomy.level_rows",
-        child=table.text(item),
-        label=label,
-        levels=", ".join(cells),
-        source=table.query,
-    )
-    rows = reader.copied("edge_rows", query, table)
+    rows = level_rows(reader, table, table.text(item), label, f"[{', '.join(cells)}]")
     if len(levels) == 1:
-        _refuse_paths(reader, table, sql("load/taxonomy.top_labels", rows=rows), levels[0])
-    categories = reader.session.scratch(
-        "level_categories", sql("load/taxonomy.categories", rows=rows)
-    )
-    labels = sql(
+        _refuse_paths(reader, table, sql("load/taxonomy.top_labels", rows=rows), item, levels[0])
+    return LevelRows(rows, table.names[item], [table.names[i] for i in levels])
+
+
+def _with_categories(session: Session, table: Table, read: LevelRows, appending: bool) -> EdgeRows:
+    if appending:
+        keep_hierarchies_apart(session, read)
+    if not read.has_items:
+        session.rows("load/taxonomy.paths_as_children", rows=read.rows)
+    query = session.sql("load/taxonomy.categories", rows=read.rows)
+    categories = session.scratch("level_categories", query)
+    labels = session.sql(
         "load/taxonomy.level_labels",
         categories=categories,
-        rows=rows,
-        level=literal(table.names[item]),
+        rows=read.rows,
+        level="NULL" if read.item_level is None else literal(read.item_level),
     )
-    return EdgeRows(rows, categories, labels, table)
+    return EdgeRows(read.rows, categories, labels, table, read.has_items)
 
 
 def _refuse_shared_ids(reader: Reader, table: Table, rows: str, child: str, parent: str) -> None:
@@ -140,32 +175,17 @@ def _refuse_shared_ids(reader: Reader, table: Table, rows: str, child: str, pare
         )
 
 
-def _refuse_paths(reader: Reader, table: Table, roots: str, column: int) -> None:
+def _refuse_paths(reader: Reader, table: Table, roots: str, item: int, column: int) -> None:
     """A path such as Pets > Birds would become one root, and Pets would count none of it."""
     names = [name for (name,) in reader.session.execute(roots).fetchall() if name is not None]
-    for separator, path in _written_paths(names):
+    for separator, path in written_paths(names):
+        options = f"item={table.names[item]!r} and path={table.names[column]!r}"
+        options += f", with path_separator={separator!r}" * (separator != PATH_SEPARATOR)
         raise InputError(
             f"The column {table.names[column]!r} of {table.title} holds paths, such as {path!r}. "
-            f"Split it into a column a level, as split_part(path, '{separator}', 1) does in SQL, "
-            "and name those with item= and levels=, most specific first. If it is just a name, "
-            "load edges that give it a row of its own, with a blank parent."
+            f"Name the columns as {options}. If it is just a name, load edges that give it a row "
+            "of its own, with a blank parent."
         )
-
-
-def _written_paths(roots: list[str]) -> Iterator[tuple[str, str]]:
-    """Each separator that most roots hold, with an example.
-
-    One that ordinary names have too, as COFFEE/TEA does, counts only if several roots start with
-    the same step. A name in brackets is a category of level columns.
-    """
-    roots = [root for root in roots if not root.startswith("[")]
-    for separator in _SEPARATORS:
-        paths = [root for root in roots if separator in root]
-        if paths and 2 * len(paths) >= len(roots):
-            first_steps = {root.partition(separator)[0].strip() for root in roots}
-            between_words = separator == ">" and any(re.search(_STEP, path) for path in paths)
-            if between_words or len(first_steps) < len(roots):
-                yield separator, min(paths)
 
 
 def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tuple[int, int]:
@@ -191,8 +211,8 @@ def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tup
         parent = table.guess(["parent"]) if parent is None else parent
     if child is None or parent is None or child == parent:
         raise InputError(
-            f"Name two columns of {table.title} with child= and parent=, or its levels with "
-            f"item= and levels=. It has {list(table.names)}. For a file with no header, pass "
-            "header=False."
+            f"Name two columns of {table.title} with child= and parent=, its levels with item= and "
+            f"levels=, or a column of paths with item= and path=. It has {list(table.names)}. For "
+            "a file with no header, pass header=False, and if each line is a path, also path=1."
         )
     return child, parent

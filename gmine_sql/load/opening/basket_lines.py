@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from gmine_sql.errors import InputError
-from gmine_sql.load import advice
+from gmine_sql.load.opening.comments import REMARK, is_marked
 from gmine_sql.load.opening.source_table import stem
 from gmine_sql.load.opening.text_files import DELIMITERS, TextFile
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
@@ -30,11 +30,14 @@ def basket_lines(file: TextFile) -> str:
         for number, line in enumerate(file.head, 1)
         if number > bool(stated) and re.search(r'[^\s,;|"]', line)
     ]
+    start = len(file.comments)
     if options.header:
-        place = _header_place([line for _, line in filled])
-        file.skipped["above the header"] = [line for _, line in filled[:place]]
-        filled = filled[place:]
-    file.blank_out(filled[0][0] if options.header and filled else bool(stated))
+        start += _header_place([line for _, line in filled[start:]])
+    reason = "above the header" if options.header else "above the data"
+    file.skipped[reason] = [line for _, line in filled[:start]]
+    no_data = filled[: start + bool(options.header)]
+    file.blank_out(no_data[-1][0] if no_data else bool(stated))
+    filled = filled[start:]
     lines = [line for _, line in filled]
     body = lines[bool(options.header) :]
     given = options.delimiter or (stated[1] if stated else None)
@@ -45,6 +48,7 @@ def basket_lines(file: TextFile) -> str:
         _refuse_named_columns(file, rows[0], rows[1:])
     elif rows and options.header is None:
         _refuse_likely_header(file, rows[0], rows[1:])
+        _refuse_likely_comment(file, rows[0], rows[1:])
     _refuse_quantities(file, rows)
 
     mark, line, padding = f"\\x{{{ord(delimiter):x}}}", "c0", ""
@@ -59,6 +63,7 @@ def basket_lines(file: TextFile) -> str:
         csv=file.lines(),
         line=line,
         padding=padding,
+        is_comment=f"regexp_matches(c0, {literal('^' + REMARK)})" if file.comments else "false",
         cell=literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}'),
         delimiter=literal(delimiter),
     )
@@ -106,7 +111,7 @@ def _refuse_quoted_lines(file: TextFile, lines: list[str], given: str | None) ->
             other = "|" if each != "|" else ";"
             raise InputError(
                 f"Each line of {file.path} is one quoted cell. If it holds a basket, pass "
-                f'format="csv", items=1, item_separator={each!r} and '
+                f'format="{file.format}", items=1, item_separator={each!r} and '
                 f"header={bool(file.options.header)}. If it is one item, pass delimiter={other!r}."
             )
 
@@ -135,19 +140,30 @@ def _refuse_named_columns(file: TextFile, header: list[str], rows: list[list[str
     others = [name for name in header if not name or _word(name) != usual]
     if not others or not any(header[1:]):
         return
+    as_table = f'format="{file.format}"'
     if times > 1:
-        problem = f"The columns {others} of {file.path} do not seem to hold items. Remove them."
+        alike = [name for name in header if name not in others]
+        problem = (
+            f"The columns {others} of {file.path} do not seem to hold items. To load the rest, "
+            f"pass {as_table} and items={alike}."
+        )
     elif stem(header[0]) in _NOT_ITEMS:
-        problem = f"The column {header[0]!r} of {file.path} does not seem to hold items. Remove it."
+        problem = f"The column {header[0]!r} of {file.path} does not seem to hold items. " + (
+            f"To load the rest, pass {as_table} and items={header[1:]}."
+            if all(len(row) <= len(header) for row in rows)
+            else "Remove it."
+        )
     elif _is_full_table(header, rows):
         problem = (
             f"The columns {header} of {file.path} have meanings of their own, which "
-            f'format="baskets" would lose. If they are alike, remove the header. {advice.SURVEY}'
+            f'format="baskets" would lose. For items such as {header[0]}={rows[0][0]}, pass '
+            f'{as_table} and attributes="*". If the columns are alike, pass {as_table} and '
+            f"items={header}."
         )
     else:
         return
     raise InputError(
-        f'{problem} For one item a row, pass format="csv" with basket= and item=; for a column '
+        f"{problem} For one item a row, pass {as_table} with basket= and item=; for a column "
         'an item, format="onehot".'
     )
 
@@ -162,6 +178,16 @@ def _refuse_likely_header(file: TextFile, first: list[str], rows: list[list[str]
         raise InputError(
             f"The first line of {file.path}, {first[:5]}, looks like a header. Pass header=True if "
             "it is one, or header=False if it is a basket."
+        )
+
+
+def _refuse_likely_comment(file: TextFile, first: list[str], rows: list[list[str]]) -> None:
+    """A lone word such as #sales, in a file where no other item starts with a mark."""
+    others = [cell for row in rows for cell in row]
+    if len(first) == 1 and is_marked(first[0]) and others and not any(map(is_marked, others)):
+        raise InputError(
+            f"The line {first[0]!r} of {file.path} may be a comment or a basket. If it is a "
+            "comment, put a space after its mark. If it is a basket, pass header=False."
         )
 
 

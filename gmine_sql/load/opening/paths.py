@@ -16,10 +16,7 @@ _BY_SUFFIX = {
     ".json": "json",
     ".jsonl": "json",
     ".ndjson": "json",
-}
-_REFUSED = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV."),
-    ".zip": "Unpack it first.",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "excel"),
 }
 
 
@@ -47,8 +44,8 @@ def paths_of(source: object) -> list[Path] | None:
 
 def format_of(path: Path) -> str:
     suffix = ["", *(each for each in map(str.lower, path.suffixes) if each not in _COMPRESSED)][-1]
-    if suffix in _REFUSED:
-        raise InputError(f"Cannot read {suffix} files such as {path}. {_REFUSED[suffix]}")
+    if suffix == ".zip" or (_BY_SUFFIX.get(suffix) == "excel" and path.suffix.lower() != suffix):
+        raise InputError(f"Cannot read {path.suffix} files such as {path}. Unpack it first.")
     return _BY_SUFFIX.get(suffix, "csv")
 
 
@@ -66,7 +63,8 @@ def _files(path: Path) -> list[Path]:
     files_found = []
     for match in sorted(map(Path, glob.glob(str(path), recursive=True))):  # noqa: PTH207
         folders = match.parts if match.is_dir() else match.parent.parts * _is_parquet(match)
-        if match.name != "_SUCCESS" and not _is_unfinished(set(folders) - set(path.parts)):
+        is_marker = match.name == "_SUCCESS" or match.name.startswith("~$")  # Spark's, Excel's.
+        if not is_marker and not _is_unfinished(set(folders) - set(path.parts)):
             files_found += _files(match) if match.exists() else [match]
     return files_found
 

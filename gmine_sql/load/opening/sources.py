@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 import nanoarrow
 
-from gmine_sql.errors import InputError
+from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening import python_values
 from gmine_sql.load.opening.parquet import parquet_table
 from gmine_sql.load.opening.paths import format_of, path_literal, paths_of
@@ -23,7 +23,7 @@ from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import template
 
-FORMATS = ("csv", "parquet", "json")
+FORMATS = ("csv", "parquet", "json", "excel")
 _UNREADABLE = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
 
@@ -55,14 +55,22 @@ class Reader:
         wanted: Sequence[Column],
         usual: Collection[str],
         whole_rows: bool,
+        may_be_lines: bool = False,
     ) -> Table:
-        """`wanted` and `usual` are column names, by which a text file's header is found."""
+        """`wanted` and `usual` are column names, by which a text file's header is found.
+
+        With `whole_rows`, a row that lacks a needed cell is an error. With `may_be_lines`, a text
+        file whose rows differ in width has one column, which holds each line whole.
+        """
         paths = self.paths(source)
         if paths is None:
+            self._refuse_sheet(f"This {type(source).__name__}")
             return self._in_memory(source, wanted)
         title = str(paths[0]) + " and the other files" * (len(paths) > 1)
-        format = format if format in FORMATS else format_of(paths[0])
+        stated = format if format in FORMATS else None
+        format = stated or format_of(paths[0])
         if format == "parquet":
+            self._refuse_sheet(str(paths[0]))
             table = parquet_table(
                 paths,
                 wanted,
@@ -70,27 +78,40 @@ class Reader:
                 lambda query: self.described(query, title),
             )
             return replace(table, cheap_to_reread=True)
-        files = self.text_files(paths)
+        files = self.text_files(paths, stated)
         if format == "json":
             copies = ", ".join(path_literal(file.copy) for file in files if file.head)
             if not copies:
                 raise InputError(f"{title} is empty.")
             query = template("load/opening.json_lines").format(paths=copies)
             return replace(self.described(query, title), untyped=True)
-        queries, headers = zip(*(file.table(wanted, usual, whole_rows) for file in files))
+        tables = [file.table(wanted, usual, whole_rows, may_be_lines) for file in files]
+        queries, headers = zip(*tables)
         for path, names in zip(paths, headers):
             if list(map(folded, names)) != list(map(folded, headers[0])):
                 raise InputError(f"{path} has the columns {names}, but {paths[0]} {headers[0]}.")
         table = self.described(" UNION ALL ".join(queries), title)
         return replace(table, names=headers[0], untyped=True, delimited=True)
 
-    def text_files(self, paths: list[Path]) -> list[TextFile]:
+    def text_files(self, paths: list[Path], format: str | None = None) -> list[TextFile]:
+        """A copy of each file as plain text. Without `format`, a workbook is known by its name."""
+        formats = [format or format_of(path) for path in paths]
+        if "excel" not in formats:
+            self._refuse_sheet(str(paths[0]))
         place = self._place_for_copies(paths)
         folder = self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gmine-", dir=place))
         self._files = [
-            TextFile(path, Path(folder, str(i)), self.options) for i, path in enumerate(paths)
+            TextFile(path, Path(folder, str(i)), self.options, is_workbook=formats[i] == "excel")
+            for i, path in enumerate(paths)
         ]
         return self._files
+
+    def _refuse_sheet(self, title: str) -> None:
+        if self.options.sheet is not None:
+            raise OptionError(
+                f"{title} is not read as a workbook, so sheet= has no meaning. For a workbook "
+                'with an unusual name, pass format="excel".'
+            )
 
     def skipped(self) -> dict[str, list[str]]:
         """The lines of text files that were taken for no data, under the reason."""

@@ -1,22 +1,28 @@
 """Text files, and the tables in them: their delimiter, their header and their rows."""
 
 import csv
+import io
 import mmap
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load.opening.comments import comment_places, is_marked, unmarked
 from gmine_sql.load.opening.paths import path_literal
 from gmine_sql.load.opening.source_table import Column, as_text, folded, is_place, stem
+from gmine_sql.load.opening.workbooks import sheet_as_csv
 from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
 HEAD_LINES = 200
+MAX_COMMENT_LINES = 10_000
 SPARE_CELLS = 3
+NO_DELIMITER = "\x02"
 BOM = "\ufeff"
 _OTHER_FORMATS = {
     r"(?i)\A(\s*%.*\n)*\s*@relation\s": (
@@ -24,7 +30,7 @@ _OTHER_FORMATS = {
     ),
     r"(?m)^\[Term\]\s*\nid:|\Aformat-version:": (
         "the OBO format. Load its edges as (child, parent) pairs: the id of each term with each of "
-        "its is_a ids."
+        'its is_a ids. The Taxonomies page of the docs has a recipe, under "An OBO ontology".'
     ),
 }
 
@@ -46,23 +52,28 @@ class FileOptions:
             object.__setattr__(self, "delimiter", "\t")
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', str(self.delimiter)):
             raise OptionError(f"delimiter must be one character; got {self.delimiter!r}.")
+        if isinstance(self.sheet, bool) or not isinstance(self.sheet, str | int | None):
+            raise OptionError(f"sheet must be one name, or one place from 1; got {self.sheet!r}.")
 
 
 class TextFile:
-    """A plain UTF-8 copy of a user's file, whatever its compression, encoding and line ends."""
+    """A plain UTF-8 copy of a user's file, whatever its compression, encoding and line ends.
 
-    def __init__(self, path: Path, copy: Path, options: FileOptions) -> None:
-        from xopen import xopen
+    Of a workbook, it is one sheet as CSV.
+    """
 
+    def __init__(self, path: Path, copy: Path, options: FileOptions, is_workbook: bool) -> None:
+        self.format = "excel" if is_workbook else "csv"
+        """The `format=` that reads this file as a table."""
         self.path, self.copy, self.options, self._quoted = path, copy, options, False
         self.skipped: dict[str, list[str]] = {}
         """The lines that `table` took for no data, under the reason."""
         try:
             with (
-                xopen(path, "rt", encoding=options.encoding, threads=0) as source,
+                self._opened() as source,
                 copy.open("w", encoding="utf-8", newline="\n") as target,
             ):
-                self.head = [line.replace(BOM, "") for line in islice(source, HEAD_LINES)]
+                self.head = _head(source)
                 text = "".join(self.head)
                 while text:
                     self._quoted |= '"' in text
@@ -70,6 +81,8 @@ class TextFile:
                         raise UnicodeError("it holds NUL characters")
                     target.write(text)
                     text = source.read(1 << 22).replace(BOM, "")  # Joined files have several.
+        except InputError:
+            raise
         except UnicodeError as error:
             raise InputError(
                 f"{path} is not {options.encoding} text: {error}. Name its encoding, such as "
@@ -82,12 +95,24 @@ class TextFile:
         for pattern, advice in _OTHER_FORMATS.items():
             if re.search(pattern, "".join(self.head)):
                 raise InputError(f"Cannot read {path}, which is in {advice}")
+        self.comments = comment_places(self.head)
+        """The places in `head` of the comment lines before the data."""
+
+    def _opened(self) -> IO[str]:
+        if self.format == "excel":
+            text, columns = sheet_as_csv(self.path, self.options.sheet)
+            if columns > 1:  # A single column may hold lines of text, with a delimiter of theirs.
+                self.options = replace(self.options, delimiter=",")
+            return io.StringIO(text, newline=None)
+        from xopen import xopen
+
+        return xopen(self.path, "rt", encoding=self.options.encoding, threads=0)
 
     def table(
-        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
+        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool, may_be_lines: bool
     ) -> tuple[str, list[str]]:
         """The query for the rows under the header, and the header's names."""
-        delimiter, lines, names = self._find_header(wanted, usual, whole_rows)
+        delimiter, lines, names = self._find_header(wanted, usual, whole_rows, may_be_lines)
         has_header = self.options.header is not False
         every = [f"c{i}" for i in range(len(names) + SPARE_CELLS)]
         while len(names) > 1 and not names[-1].strip():
@@ -112,7 +137,7 @@ class TextFile:
         return query, [name.strip() for name in names]
 
     def lines(self) -> str:
-        return self._csv(1, "\x02", quote="")
+        return self._csv(1, NO_DELIMITER, quote="")
 
     def _csv(self, cells: int, delimiter: str, quote: str) -> str:
         return template("load/opening.csv").format(
@@ -138,20 +163,22 @@ class TextFile:
             self.skipped["repeats the header"] = [header.strip()] * len(re.findall(line, text))
 
     def _rows(self, delimiter: str) -> list[Row]:
-        """The rows of the head that are not blank."""
-        reader = csv.reader(self.head, delimiter=delimiter, skipinitialspace=True)
+        """The rows of the head that are neither blank nor comments."""
+        start = max(self.comments, default=-1) + 1
+        lines = ["\n"] * start + self.head[start:]
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             return [(reader.line_num, row) for row in reader if "".join(row).strip()]
         except csv.Error:
             return []
 
     def _find_header(
-        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool
+        self, wanted: Sequence[Column], usual: Collection[str], whole_rows: bool, may_be_lines: bool
     ) -> tuple[str, int, list[str]]:
         """The delimiter, the number of lines before the data, and the columns' names.
 
         The header is the first row that has the wanted names, or two usual ones if none are given.
-        Failing that, it is the first row that is not a title.
+        Failing that, it is a comment that has them, or else the first row that is not a title.
         """
         delimiters = [self.options.delimiter] if self.options.delimiter else DELIMITERS
         readings = sorted(
@@ -161,8 +188,9 @@ class TextFile:
         if not rows:
             raise InputError(f"{self.path} is empty.")
         if self.options.header is False:
-            # In a taxonomy, a row of one cell is a root unless it is marked as a comment.
-            first = next((row for row in rows if not _is_comment(row[1], whole_rows)), rows[0])
+            if may_be_lines and not self.options.delimiter and _regularity(rows) < len(rows):
+                delimiter, rows = NO_DELIMITER, self._rows(NO_DELIMITER)
+            first = next((row for row in rows if not _is_title(row[1], rows, whole_rows)), rows[0])
             places = [str(i + 1) for i in range(max(len(cells) for _, cells in rows))]
             return delimiter, self._skip(rows, first, "above the data"), places
 
@@ -175,16 +203,52 @@ class TextFile:
         named = (
             (*each, row) for each in readings for row in each[1] if _names(row[1], names, usual)
         )
-        untitled = next((row for row in rows if "".join(row[1][1:]).strip()), rows[0])
-        delimiter, rows, header = next(named, (delimiter, rows, untitled))
+        if found := next(named, None):
+            delimiter, rows, header = found
+        else:
+            header = next((row for row in rows if "".join(row[1][1:]).strip()), rows[0])
+            header = self._commented_header(delimiter, header, names, usual) or header
         self._skip(rows, header, "above the header")
         return delimiter, *header
 
+    def _commented_header(
+        self, delimiter: str, first: Row, names: set[str], usual: Collection[str]
+    ) -> Row | None:
+        """The last comment, if it names the columns as `# order,item` does.
+
+        Raises:
+            InputError: It has a cell for each column, but nothing shows whether they are names.
+        """
+        if not self.comments:
+            return None
+        line = self.head[self.comments[-1]].strip()
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        for header in [unmarked(cells[0]), *cells[1:]], cells:
+            if _names(header, names, usual):
+                return self.comments[-1] + 1, header
+        if not names and _width(cells) == _width(first[1]) > 1:
+            raise InputError(
+                f"The line {line!r} of {self.path} may be a comment or the header. Remove the line "
+                "if it is a comment, or its mark if it is the header."
+            )
+        return None
+
     def _skip(self, rows: list[Row], first: Row, reason: str) -> int:
-        """Note the rows above `first`, and return the number of lines that they take."""
-        above = rows[: rows.index(first)]
-        self.skipped[reason] = [self.head[line - 1].strip() for line, _ in above]
-        return above[-1][0] if above else 0
+        """Note the comments and rows above `first`, and return how many lines they take."""
+        numbers = [place + 1 for place in self.comments] + [number for number, _ in rows]
+        above = [number for number in numbers if number < first[0]]
+        self.skipped[reason] = [self.head[number - 1].strip() for number in above]
+        return max(above, default=0)
+
+
+def _head(source: IO[str]) -> list[str]:
+    """The first lines of a file, and as many more as there may be comments among them."""
+    head: list[str] = []
+    for line in islice(source, MAX_COMMENT_LINES):
+        head.append(line.replace(BOM, ""))
+        if head[-1].strip() and not is_marked(head[-1]):
+            break
+    return head + [line.replace(BOM, "") for line in islice(source, HEAD_LINES - 1)]
 
 
 def _names(cells: list[str], names: set[str], usual: Collection[str]) -> bool:
@@ -194,9 +258,23 @@ def _names(cells: list[str], names: set[str], usual: Collection[str]) -> bool:
     return sum(stem(cell) in usual for cell in cells) > 1
 
 
-def _is_comment(cells: list[str], whole_rows: bool) -> bool:
-    marked = cells[0].startswith(("#", "!", "sep=")) and not "".join(cells[1:]).strip()
-    return marked or (whole_rows and len(cells) == 1)
+def _is_title(cells: list[str], rows: list[Row], whole_rows: bool) -> bool:
+    """Whether a row above a table with no header is no data.
+
+    A lone cell may be a taxonomy's root, or a basket of one item in a table of one column.
+    """
+    if cells[0].startswith("sep="):
+        return _width(cells) == 1
+    if is_marked(cells[0]) and _width(cells) == 1:
+        return (
+            all(_width(row) > 1 or is_marked(row[0]) for _, row in rows) and _regularity(rows) > 0
+        )
+    return whole_rows and len(cells) == 1
+
+
+def _width(cells: list[str]) -> int:
+    """The number of cells, without the blank ones at the end."""
+    return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
 def _regularity(rows: list[Row]) -> int:
