@@ -18,14 +18,22 @@ GOOGLE = ["Pets", "Pets > Birds", "Food, Drink", 'Food, Drink > Pizza, 12"; hot 
 def stored(source, **options):
     db = gmine_sql.connect()
     db.load_taxonomy(source, **options)
-    return edges_of(db), set(db.sql("SELECT item, label, level, level_name FROM gmine.items").fetchall())
+    return edges_of(db), set(
+        db.sql("SELECT item, label, level, level_name FROM gmine.items").fetchall()
+    )
 
 
 def test_paths_give_what_level_columns_give():
     levels = {f"c_{i + 1}": [[*steps, None, None, None][i] for steps in STEPS] for i in (2, 1, 0)}
     expected = stored({"sku": SKUS} | levels, item="sku", levels=list(levels))
     assert ("k1", "[Pets > Birds > Seed]") in expected[0]
-    for between, separator in (" > ", ">"), (">", ">"), ("\u00a0> > ", ">"), ("/", "/"), ("->", "->"):
+    for between, separator in (
+        (" > ", ">"),
+        (">", ">"),
+        ("\u00a0> > ", ">"),
+        ("/", "/"),
+        ("->", "->"),
+    ):
         for edge in "", between:
             paths = [edge + between.join(steps) + edge for steps in STEPS]
             assert stored({"sku": SKUS, "c": paths}, path="c", path_separator=separator) == expected
@@ -97,7 +105,11 @@ def test_a_second_hierarchy_against_the_oracle(seed, counting):
     edges += [(sku, names[each]) for sku, each in zip(SKUS, brands) if each]
     assert edges_of(db) == set(edges)
     levels = dict(db.sql("SELECT item, level_name FROM gmine.items").fetchall())
-    assert [levels[x] for x in ("k1", "[Other]", "[brand: Other]")] == ["sku", "department", "brand"]
+    assert [levels[x] for x in ("k1", "[Other]", "[brand: Other]")] == [
+        "sku",
+        "department",
+        "brand",
+    ]
     assert db.count("a") == db.count("k1")
     oracle = Oracle(baskets, edges, 2, 0.6)
     run = db.mine(min_count=2, min_confidence=0.6, counting=counting)
@@ -111,4 +123,9 @@ def test_later_products_join_the_right_hierarchy():
     db.load_taxonomy({"sku": ["a"], "department": ["Other"]}, levels="department")
     for sku, level, name in ("a", "brand", "Acme"), ("b", "brand", "Other"), ("c", "dept", "Other"):
         db.load_taxonomy({"sku": [sku], level: [name]}, levels=level, if_exists="append")
-    assert edges_of(db) == {("a", "[Other]"), ("a", "[Acme]"), ("b", "[brand: Other]"), ("c", "[Other]")}
+    assert edges_of(db) == {
+        ("a", "[Other]"),
+        ("a", "[Acme]"),
+        ("b", "[brand: Other]"),
+        ("c", "[Other]"),
+    }

@@ -65,8 +65,8 @@ SAME_AS_CSV = {
         {"format": "onehot"},
     ),
     "lines": (
-        [["# May"], ["green tea", 501.0, "a|b"], [], ["green tea"]],
-        "# May,,\ngreen tea,501,a|b\n,,\ngreen tea,,\n",
+        [["# May"], ["green tea", 501.0, "a,b"], [], ["green tea"]],
+        '# May,,\ngreen tea,501,"a,b"\n,,\ngreen tea,,\n',
         {"format": "baskets"},
     ),
     "lines in one column": ([["a;b"], ["b;c"]], "a;b\nb;c\n", {"format": "baskets"}),

@@ -167,7 +167,9 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
     return paths, levels
 
 
-def _meet_items(session: Session, edges: str, match: str | None, has_items: bool) -> tuple[str | None, Missing]:
+def _meet_items(
+    session: Session, edges: str, match: str | None, has_items: bool
+) -> tuple[str | None, Missing]:
     """The sold items to respell, and those that stay missing."""
     nodes, roles = session.sql("load/taxonomy.named", edges=edges), ("The item", "in the taxonomy")
     missing = as_missing(session, session.sql("load/taxonomy.missing", edges=edges))

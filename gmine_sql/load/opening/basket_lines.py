@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from gmine_sql.errors import InputError
-from gmine_sql.load.opening.comments import REMARK, is_marked
+from gmine_sql.load.opening.comments import MARK, is_marked
 from gmine_sql.load.opening.source_table import stem
 from gmine_sql.load.opening.text_files import DELIMITERS, TextFile
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
@@ -63,10 +63,16 @@ def basket_lines(file: TextFile) -> str:
         csv=file.lines(),
         line=line,
         padding=padding,
-        is_comment=f"regexp_matches(c0, {literal('^' + REMARK)})" if file.comments else "false",
+        is_comment=_is_late_comment(file),
         cell=literal(f'( *"(?:[^"]|"")*" *|[^{mark}]*){mark}'),
         delimiter=literal(delimiter),
     )
+
+
+def _is_late_comment(file: TextFile) -> str:
+    """SQL for whether a line starts with the mark of the comments at the top, and a space."""
+    marks = sorted({re.findall(MARK, file.head[place])[0] for place in file.comments})
+    return " OR ".join(f"prefix(c0, {literal(mark + ' ')})" for mark in marks) or "false"
 
 
 def _unquoted(line: str) -> str:
@@ -184,7 +190,8 @@ def _refuse_likely_header(file: TextFile, first: list[str], rows: list[list[str]
 def _refuse_likely_comment(file: TextFile, first: list[str], rows: list[list[str]]) -> None:
     """A lone word such as #sales, in a file where no other item starts with a mark."""
     others = [cell for row in rows for cell in row]
-    if len(first) == 1 and is_marked(first[0]) and others and not any(map(is_marked, others)):
+    is_word = len(first) == 1 and re.match(rf"{MARK}+[^\W\d]", first[0])
+    if is_word and others and not any(map(is_marked, others)):
         raise InputError(
             f"The line {first[0]!r} of {file.path} may be a comment or a basket. If it is a "
             "comment, put a space after its mark. If it is a basket, pass header=False."

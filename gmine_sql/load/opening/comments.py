@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 MARK = r"(?:#|!|%|//)"
-REMARK = rf"{MARK}+(?:\s|$)"
+_REMARK = rf"{MARK}+(?:\s|$)"
 """A mark that stands apart from what follows it."""
 _SETTING = rf"{MARK}+[A-Za-z][\w -]*(:\s|:$|\s*=)"
 """Such as `!version: 1`."""
@@ -30,14 +30,14 @@ def comment_places(lines: Sequence[str]) -> list[int]:
     rows = [(place, cells) for place, line in enumerate(lines) if (cells := _cells(line))]
     rows = rows[1:] if rows and re.fullmatch(r"sep=.\s*", lines[rows[0][0]]) else rows
     start = next((i for i, (_, cells) in enumerate(rows) if not is_marked(cells[0])), len(rows))
-    below = {cell for _, cells in rows[start:] for cell in cells if not re.match(REMARK, cell)}
+    below = {cell for _, cells in rows[start:] for cell in cells if not re.match(_REMARK, cell)}
     repeated = {cell for _, cells in rows[start:] for cell in cells[1:]} | below
     marks_are_data = not below or any(map(is_marked, below))
     places = []
     for place, cells in rows[:start]:
         if re.fullmatch(f"{MARK}+", cells[0]):  # In "#,order,item", the mark names a column.
-            is_comment = len(cells) == 1 or bool(re.match(rf"\s*{REMARK}", lines[place]))
-        elif re.match(f"{REMARK}|{_SETTING}", cells[0]):
+            is_comment = len(cells) == 1 or bool(re.match(rf"\s*{_REMARK}", lines[place]))
+        elif re.match(f"{_REMARK}|{_SETTING}", cells[0]):
             is_comment = cells[0] not in repeated
         else:
             is_data = marks_are_data or not below.isdisjoint(cells)
