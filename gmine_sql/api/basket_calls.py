@@ -27,8 +27,11 @@ class BasketCalls(Connected):
         *,
         basket: Columns = None,
         item: Column | None = None,
-        items: Column | None = None,
+        items: Columns = None,
         item_separator: str | None = None,
+        attributes: Columns = None,
+        label: Column | None = None,
+        filter: str | None = None,
         keep: Columns = None,
         value: Column | None = None,
         customer: Column | None = None,
@@ -43,12 +46,21 @@ class BasketCalls(Connected):
     ) -> LoadSummary:
         """Load baskets from a file, relation, frame or list, and say what was read and left out.
 
-        `basket` names the key column or columns, and `item` a column with one item a row or `items`
-        one with a list. `keep` names basket columns for `mine(where=...)`. `format` is "baskets"
-        for one basket a line, "spmf" or "onehot". `if_exists` is "fail", "replace" or "append"; a
-        source with no keys is appended under a `load_name`. `match` is "loose" or "exact", and
-        settles names that differ from the taxonomy's only by letter case or a trailing ".0". The
-        baskets of a Spark DataFrame stay in Spark.
+        `basket` names the key column or columns, and `item` a column with one item a row. `items`
+        names one column with a list in each row, which may be written as text or be split at
+        `item_separator`, or several columns that each hold an item. `format` is "baskets" for one
+        basket a line, "spmf", or "onehot" for a column an item, of flags or quantities.
+
+        Each column in `attributes` gives items such as `weekend=true`; "*" takes all that are left.
+        With no `item` or `items`, these are the only items, as in a survey. `label` names a column
+        with a readable name for the item. `filter` is an SQL condition on the source's rows, such
+        as "quantity > 0". `keep` names basket columns for `mine(where=...)`.
+
+        `if_exists` is "fail", "replace", "append" or "upsert", which replaces the stored baskets
+        that have the same keys; a source with no keys is appended under a `load_name`. `match` is
+        "loose" or "exact", and settles names that differ from the taxonomy's only by letter case or
+        a trailing ".0". `encoding`, `delimiter` and `header` describe a text file, and `sheet`
+        picks a workbook's sheet. The baskets of a Spark DataFrame stay in Spark.
 
         `value` names a column with an amount on each row; the rows of one basket and item add up.
         `customer` names the column that says who made the basket, and keeps it too. Findings then
@@ -66,6 +78,9 @@ class BasketCalls(Connected):
             format,
             value,
             customer,
+            attributes,
+            label,
+            filter,
         )
         text = FileOptions(encoding, delimiter, header, sheet)
         with ExitStack() as background, self._operation(write=True) as session:

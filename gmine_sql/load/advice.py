@@ -1,11 +1,8 @@
-"""Advice that several errors give, on shapes of data that must be changed before loading."""
+"""Advice that several errors give: the options that load a shape of data."""
 
-SURVEY = (
-    "For a survey, make items such as smokes=no by loading the relation "
-    "\"SELECT [UNPACK(alias(COLUMNS(*)) || '=' || COLUMNS(*))] AS items FROM survey\"."
-)
-WIDE = "If each cell of a row is an item, pass a list of rows, such as frame.values.tolist()."
+SURVEY = 'For a survey, whose answers become items such as smokes=no, pass attributes="*".'
+WIDE = "If several columns each hold an item, name them all with items=."
 LISTS_AS_TEXT = (
-    "Text such as ['a', 'b'] or {a,b} must first become a list: load a relation such as "
-    "\"SELECT ('[' || goods[2:-2] || ']')::VARCHAR[] AS items FROM sales\"."
+    "Name a column of text such as ['a', 'b'] or {a,b} with items=, in place of item=. In a file "
+    'that has only this column and no header, pass format="csv", items=1 and header=False.'
 )

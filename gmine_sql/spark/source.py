@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from gmine_sql.errors import OptionError
-from gmine_sql.load.columns import item_columns
+from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.columns.chosen_columns import long_columns, usual_key
 from gmine_sql.load.opening.source_table import Table
 from gmine_sql.spark.workspace import ArrowTable, Frame, Workspace, spark_sql
 from gmine_sql.store.templates import literal
@@ -32,20 +32,24 @@ class Source:
                 f"format={layout.format!r} is not for a Spark DataFrame. Give it one item a row, "
                 "or an array of items."
             )
-        if layout.value is not None:
-            raise OptionError(
-                "value= does not work on a Spark DataFrame. Leave it out, or save the rows as "
-                "Parquet and load the files, which DuckDB then holds."
-            )
+        _refuse_options_of_duckdb(layout)
         table = Table("", frame.columns, [_type_name(type) for _, type in frame.dtypes], TITLE)
         keys = [table.find(name, "basket") for name in layout.basket]
         kept = layout.kept_in(table)
         lists = [i for i in range(len(table.names)) if table.is_list(i) and i not in keys + kept]
         if layout.items is not None or (layout.item is None and len(lists) == 1):
-            item = lists[0] if layout.items is None else table.find(layout.items, "items")
-            keys = [*item_columns.listed(table, keys, item, layout.item_separator).keys]
+            item = lists[0] if layout.items is None else table.find(layout.item_columns[0], "items")
+            if not table.is_list(item) and not layout.item_separator:
+                raise InputError(
+                    f"items: the column {table.names[item]!r} holds no lists. "
+                    "Use item= for one item a row, or item_separator= to split its text. Lists "
+                    "written as text are not read on Spark: make an array with from_json."
+                )
+            if not table.is_list(item):
+                table.text(item)
+            keys = keys or usual_key(table, [item])
         else:
-            keys, item = item_columns.long_columns(table, keys, layout.item)
+            keys, item = long_columns(table, keys, layout.item)
             table.text(item)
         separator = None if table.is_list(item) else layout.item_separator
         for column in keys + kept:
@@ -110,6 +114,22 @@ class Source:
             pattern = "".join(f"\\x{{{ord(each):x}}}" for each in self.separator)
             return f"explode_outer(split(CAST(c{self.item} AS STRING), r'{pattern}'))"
         return f"explode_outer(c{self.item})" if self.table.is_list(self.item) else f"c{self.item}"
+
+
+def _refuse_options_of_duckdb(layout: BasketOptions) -> None:
+    """Say which option works only on baskets that DuckDB holds, and what to do in its place."""
+    for option, is_given, remedy in (
+        ("value=", layout.value is not None, "Leave it out"),
+        ("filter=", layout.filter is not None, "Pass frame.filter(condition) as the source"),
+        ("label=", layout.label is not None, "Give the labels to load_taxonomy"),
+        ("attributes=", layout.attributes, "Add items such as concat('sex=', sex) to the frame"),
+        ("items= with several columns", layout.item_columns[1:], "Join them with array()"),
+    ):
+        if is_given:
+            raise OptionError(
+                f"{option} does not work on a Spark DataFrame. {remedy}, or save the rows as "
+                "Parquet and load the files, which DuckDB then holds."
+            )
 
 
 def _type_name(type: str) -> str:

@@ -23,23 +23,22 @@ CASE
     ELSE {key}
 END
 
--- name: json_items
-if(json_type(c{c}) = 'ARRAY', json_extract(c{c}, '$[*]'), [c{c}])
-
 -- name: unnested
+-- A basket with no items keeps one row.
 (SELECT * REPLACE (unnest(if(len(raw) > 0, raw, [NULL])) AS raw) FROM {rows})
-
--- name: split
-list_filter(string_split({text}, {separator}), lambda cell: cell <> '')
 
 -- name: key_across_partitions
 SELECT {key} FROM (SELECT DISTINCT {key}, {partitions} FROM {source})
 WHERE {key} IS NOT NULL GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT 1
 
--- name: one_hot_cell
-CASE
-    WHEN lower({value}) IN ('1', '1.0', 'true') THEN {name}
-    WHEN lower({value}) NOT IN ('0', '0.0', 'false') THEN error(
-        'The one-hot column ' || {name} || ' holds ' || {value} || '. Only true, false, 1 and 0 belong there. If the cells are quantities, turn them into flags first, as frame > 0 does. If this column is the key, name it with basket=; if it holds items, with item=.'
-    )
-END
+-- name: labels
+-- Each item's commonest label. Of several that are as common, the first in the order of their text.
+WITH spellings AS (
+    SELECT raw, label, count(*) AS times FROM {rows} WHERE {keyed} GROUP BY raw, label
+), candidates AS (
+    SELECT {item_text} AS item, {label_text} AS wording, sum(times) AS times FROM spellings GROUP BY ALL
+)
+SELECT item, first(wording ORDER BY times DESC, wording ASC) AS label
+FROM candidates
+WHERE item IS NOT NULL AND wording NOT IN ('NULL', '\N', 'NA', '#N/A', 'NaN', 'nan')
+GROUP BY item

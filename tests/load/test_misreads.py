@@ -26,13 +26,6 @@ def refusal(source, **options):
     return str(caught.value)
 
 
-def by_advised_query(message, path, name):
-    db = gmine_sql.connect()
-    db.sql(f"CREATE VIEW {name} AS FROM read_csv('{path}', all_varchar = true, header = true)")
-    db.load_transactions(db.sql(re.search(r'"(SELECT .*?)"', message)[1]))
-    return baskets_of(db)
-
-
 @pytest.mark.parametrize("name", ["", "Unnamed: 0"])
 @pytest.mark.parametrize("first", [range(4), [False, True, True, True]])
 def test_a_one_hot_column_with_no_name_is_no_item(tmp_path, name, first):
@@ -80,12 +73,8 @@ def test_lists_written_as_text(tmp_path, form):
     path = tmp_path / "lists.csv"
     goods = [form.format(f"{quote}, {quote}".join(basket)) for basket in TEA]
     pd.DataFrame({"id": range(4), "goods": goods}).to_csv(path, index=False)
-    for options in (
-        {"items": "goods"},
-        {"items": "goods", "item_separator": ","},
-        {"item": "goods"},
-    ):
-        assert by_advised_query(refusal(path, **options), path, "sales") == TEA
+    assert "with items=" in refusal(path, item="goods")
+    assert read(path, items="goods") == read(path, items="goods", item_separator=",") == TEA
 
 
 def test_brackets_in_names_are_no_lists():
@@ -121,8 +110,9 @@ def test_what_is_not_one_basket_a_line(tmp_path, text, options, message):
 
 def test_a_survey(tmp_path):
     path = written(tmp_path, SURVEY)
-    for message in refusal(path, **HEADED), refusal(pd.read_csv(path)):
-        assert by_advised_query(message, path, "survey") == [
+    for source, options in (path, HEADED), (path, {}), (pd.read_csv(path), {}):
+        assert 'attributes="*"' in refusal(source, **options)
+        assert read(source, attributes="*") == [
             ["runs=no", "smokes=no"],
             ["runs=no", "smokes=yes"],
             *[["runs=yes", "smokes=no"]] * 2,
@@ -152,22 +142,21 @@ def test_na_is_an_item_where_it_pads_nothing(tmp_path):
 
 def test_a_wide_frame_and_a_pivot():
     frame = pd.DataFrame([[*basket, None, None][:3] for basket in TEA])
-    for options in ({}, LINES, {"items": [0, 1, 2]}):
-        assert "frame.values.tolist()" in refusal(frame, **options)
+    for options in ({}, LINES, {"item": [0, 1, 2]}):
+        assert "with items=" in refusal(frame, **options)
+    assert read(frame, items=[0, 1, 2]) == TEA
     db = gmine_sql.connect()
     assert db.load_transactions(frame.values.tolist()).left_out == {}
     assert baskets_of(db) == TEA
     pivot = pd.DataFrame({"tea": [2, 0], "jam": [1, 3]})
-    assert "frame > 0" in refusal(pivot)
-    assert read(pivot > 0) == [["jam"], ["jam", "tea"]]
+    assert 'format="onehot"' in refusal(pivot)
+    assert read(pivot, format="onehot") == read(pivot > 0) == [["jam"], ["jam", "tea"]]
 
 
-def test_a_quantity_is_for_filtering_the_source(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_quantity_is_for_filtering_the_source(tmp_path):
     path = written(tmp_path, "invoice,item,quantity\n1,tea,2\n1,jam,1\n1,oats,-1\n")
-    db = gmine_sql.connect()
-    db.load_transactions(db.sql(re.search('"(FROM .*?)"', refusal(path, keep="quantity"))[1]))
-    assert baskets_of(db) == [["jam", "tea"]]
+    assert "filter=" in refusal(path, keep="quantity")
+    assert read(path, filter="quantity > 0") == [["jam", "tea"]]
 
 
 @pytest.mark.parametrize("prefix", ["", "A"])

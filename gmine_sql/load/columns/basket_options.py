@@ -5,9 +5,15 @@ from dataclasses import dataclass
 
 from gmine_sql.errors import OptionError
 from gmine_sql.load import advice
-from gmine_sql.load.opening.source_table import Column, Table, check_one_column
+from gmine_sql.load.opening.source_table import (
+    Column,
+    Columns,
+    Table,
+    check_one_column,
+    column_list,
+)
 from gmine_sql.load.opening.sources import FORMATS
-from gmine_sql.options import one_of
+from gmine_sql.options import one_of, some_text
 
 
 @dataclass(frozen=True)
@@ -16,36 +22,65 @@ class BasketOptions:
 
     basket: Sequence[Column] = ()
     item: Column | None = None
-    items: Column | None = None
+    items: Columns = None
     item_separator: str | None = None
     keep: Sequence[Column] = ()
     format: str | None = None
     value: Column | None = None
     customer: Column | None = None
+    attributes: Columns = None
+    label: Column | None = None
+    filter: str | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
         check_one_column("item", self.item, advice.WIDE)
-        check_one_column("items", self.items, advice.WIDE)
         check_one_column("value", self.value)
         check_one_column("customer", self.customer)
+        check_one_column("label", self.label)
+        if self.filter is not None:
+            some_text("filter", self.filter)
+        if self.items is not None and not self.item_columns:
+            raise OptionError("items= must name at least one column.")
         if self.item is not None and self.items is not None:
             raise OptionError("Give item= for one item a row or items= for a list, not both.")
-        if self.item_separator is not None and (self.items is None or not self.item_separator):
+        has_one_list = len(self.item_columns) == 1 and self.format != "onehot"
+        if self.item_separator is not None and not (has_one_list and self.item_separator):
             raise OptionError(
-                "item_separator is the text between the items of the column that items= names. "
+                "item_separator is the text between the items of the one column that items= names. "
                 'For format="baskets", pass delimiter=.'
             )
-        if self.format == "onehot" and (self.item is not None or self.items is not None):
+        if self.format == "onehot" and self.item is not None:
             raise OptionError('format="onehot" has a column for each item, so give no item=.')
-        if self.format in ("baskets", "spmf") and self.columns:
-            raise OptionError(f'format="{self.format}" has no columns to name; got {self.columns}.')
+        if self.format in ("baskets", "spmf") and self.needs_columns:
+            raise OptionError(
+                f'format="{self.format}" has no columns to name or to filter by. For a table, '
+                f"leave format out. {advice.WIDE}"
+            )
+
+    @property
+    def item_columns(self) -> list[Column]:
+        """The columns that `items` names."""
+        return column_list(self.items)
+
+    @property
+    def all_are_attributes(self) -> bool:
+        """Whether `attributes` takes every column that has no other part to play."""
+        return column_list(self.attributes) == ["*"]
 
     @property
     def columns(self) -> list[Column]:
-        named = *self.basket, self.item, self.items, *self.keep, self.value, self.customer
+        """Every column that an option names."""
+        attributes = [] if self.all_are_attributes else column_list(self.attributes)
+        single = self.item, self.value, self.customer, self.label
+        named = *self.basket, *self.item_columns, *self.keep, *attributes, *single
         return [name for name in named if name is not None]
+
+    @property
+    def needs_columns(self) -> bool:
+        """Whether the options make sense only for a table."""
+        return bool(self.columns or self.all_are_attributes or self.filter)
 
     def kept_in(self, table: Table) -> list[int]:
         """The columns to keep, among which is the customer's."""

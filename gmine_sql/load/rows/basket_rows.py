@@ -1,26 +1,27 @@
 """Brings every form of transactions to one: a row for each basket and item."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+from duckdb import DuckDBPyRelation
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load import advice
-from gmine_sql.load.columns import item_columns
 from gmine_sql.load.columns.basket_options import BasketOptions
-from gmine_sql.load.columns.item_columns import ItemColumns
+from gmine_sql.load.columns.chosen_columns import ChosenColumns, choose_columns
 from gmine_sql.load.opening.basket_lines import basket_lines
 from gmine_sql.load.opening.parquet import EXACT_UP_TO
 from gmine_sql.load.opening.python_values import basket_pairs, nested, settled
-from gmine_sql.load.opening.source_table import (
-    Table,
-    as_text,
-    is_number,
-    is_whole,
-)
+from gmine_sql.load.opening.source_table import Table, as_text, is_number, is_whole
 from gmine_sql.load.opening.sources import Reader, blaming
 from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
+from gmine_sql.load.rows.attribute_items import attribute_items
+from gmine_sql.load.rows.row_filter import apply_filter
+from gmine_sql.load.rows.shapes import item_cells
+from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.store.templates import template
 
+_USUAL_NAMES = BASKET_NAMES + ITEM_NAMES
 _WITHIN_BIGINT = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 
 
@@ -71,38 +72,37 @@ class BasketRows:
 
 def basket_rows(reader: Reader, source: object, layout: BasketOptions) -> BasketRows:
     """The rows of a source, read once into a temporary table unless reading again is cheaper."""
-    rows = _open(reader, settled(source), layout)
-    with blaming(rows.table):
-        reader.rehearse(f"SELECT *, {rows.parts['item_text']} FROM {rows.query}")
-        if rows.table.cheap_to_reread:
-            return rows
-        return replace(rows, query=reader.session.scratch("rows", f"FROM {rows.query}"))
-
-
-def _open(reader: Reader, source: object, layout: BasketOptions) -> BasketRows:
-    usual = BASKET_NAMES + ITEM_NAMES
-    if (baskets := nested(source, layout.columns, usual)) is not None:
-        if layout.columns or layout.format not in (None, "baskets"):
-            raise OptionError(
-                "A list of baskets has no columns and no format=. For rows with columns, pass a "
-                "frame or a list of dicts."
-            )
-        pairs = basket_pairs(baskets)
-        table = reader.python_pairs(pairs, ["basket", "item"], "the list of baskets")
-        rows = _from_columns(table, BasketOptions(["basket"], "item"))
-        return replace(rows, keyless=not isinstance(baskets, Mapping))
+    source = settled(source)
+    if (baskets := nested(source, layout.columns, _USUAL_NAMES)) is not None:
+        return _from_python(reader, baskets, layout)
     if layout.format in ("baskets", "spmf"):
         return _from_lines(reader, source, layout.format)
-    table = reader.table(source, layout.format, layout.columns, usual, whole_rows=True)
+    # Where several columns each hold an item, a short basket may end its line early.
+    whole_rows = len(layout.item_columns) < 2 or layout.format == "onehot"
+    table = reader.table(source, layout.format, layout.columns, _USUAL_NAMES, whole_rows)
+    chosen = choose_columns(table, layout)
     if table.partitions and not layout.basket:
-        _refuse_keys_across_partitions(reader, table, layout)
-    return _from_columns(table, layout)
+        _refuse_keys_across_partitions(reader, table, chosen.keys)
+    scan = SourceScan(reader, table, chosen.used, isinstance(source, DuckDBPyRelation))
+    filtered_out = 0 if layout.filter is None else apply_filter(scan, layout.filter)
+    rows = _from_columns(scan, chosen)
+    return replace(rows, customer=layout.customer_in(table), filtered_out=filtered_out)
 
 
-def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: BasketOptions) -> None:
+def _from_python(reader: Reader, baskets: Iterable[object], layout: BasketOptions) -> BasketRows:
+    if layout.needs_columns or layout.format not in (None, "baskets"):
+        raise OptionError(
+            "A list of baskets has no columns and no format=. For rows with columns, pass a "
+            "frame or a list of dicts."
+        )
+    table = reader.python_pairs(basket_pairs(baskets), ["basket", "item"], "the list of baskets")
+    rows = _from_columns(SourceScan(reader, table, [0, 1]), ChosenColumns("long", [0], [1]))
+    return replace(rows, keyless=not isinstance(baskets, Mapping))
+
+
+def _refuse_keys_across_partitions(reader: Reader, table: Table, keys: Sequence[int]) -> None:
     """A key that was only guessed may be unique just within its partition, as receipts are."""
-    kept = layout.kept_in(table)
-    for key in _item_columns(table, layout, kept).keys:
+    for key in keys:
         query = template("load/rows.key_across_partitions").format(
             key=f"c{key}",
             partitions=", ".join(f"c{i}" for i in table.partitions),
@@ -120,7 +120,7 @@ def _refuse_keys_across_partitions(reader: Reader, table: Table, layout: BasketO
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     paths = reader.paths(source)
     if paths is None:
-        raise OptionError(f'format="{format}" is for files. {advice.WIDE}')
+        raise OptionError(f'format="{format}" is for files, so leave it out. {advice.WIDE}')
     files, labels = reader.text_files(paths), None
     if format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)
@@ -129,48 +129,51 @@ def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     else:
         query = " UNION ALL ".join(map(basket_lines, files))
     table = replace(reader.described(query, str(paths[0])), names=["items"], untyped=True)
-    return replace(_from_columns(table, BasketOptions(items="items")), labels=labels)
+    rows = _from_columns(SourceScan(reader, table, [0]), ChosenColumns("list", [], [0]))
+    return replace(rows, labels=labels)
 
 
-def _from_columns(table: Table, layout: BasketOptions) -> BasketRows:
-    kept = layout.kept_in(table)
-    keys, items, item_type, many = columns = _item_columns(table, layout, kept)
-    value = _value_column(table, layout, columns)
+def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
+    items, attributes = item_cells(scan, chosen), attribute_items(scan, chosen)
+    table, keys, value = scan.table, chosen.keys, chosen.value
     key_cells = [_key(table, key, alone=len(keys) == 1) for key in keys] or ["row_number() OVER ()"]
-    cells = [f"{cell} AS k{i}" for i, cell in enumerate(key_cells)]
-    cells += [f"{table.text(c) if table.untyped else f'c{c}'} AS a{i}" for i, c in enumerate(kept)]
-    if value is not None:
-        cells.append(f"{_amount(table, value)} AS amount")
-    query = f"(SELECT {', '.join(cells)}, {items} AS raw FROM {table.query})"
-    if many:
-        query = template("load/rows.unnested").format(rows=query)
-    kept_types = {table.names[c]: "TEXT" if table.untyped else table.types[c] for c in kept}
-    return BasketRows(
+    key_cells = [f"{cell} AS k{i}" for i, cell in enumerate(key_cells)]
+    cells = ", ".join([*key_cells, *_further_cells(table, chosen)])
+    query = items.rows(cells, table.query)
+    if attributes:
+        query = attributes.beside(items, cells, key_cells, table.query)
+    rows = BasketRows(
         table,
         query,
         len(key_cells),
-        item_type,
-        not keys,
-        kept_types,
-        customer=layout.customer_in(table),
+        "VARCHAR" if attributes else items.type,
+        keyless=not keys,
+        kept={table.names[c]: "TEXT" if table.untyped else table.types[c] for c in chosen.kept},
+        attributes=attributes.names if attributes else None,
         value=None if value is None else table.names[value],
         amounts_are_text=value is not None and not is_number(table.types[value]),
         integer_key=len(keys) <= 1 and all(table.types[key] in _WITHIN_BIGINT for key in keys),
     )
+    with blaming(table):
+        scan.rehearse(f"SELECT *, {rows.parts['item_text']} FROM {query}")
+        if attributes or not table.cheap_to_reread or chosen.shape not in ("long", "list"):
+            rows = replace(rows, query=scan.reader.session.scratch("rows", f"FROM {query}"))
+    if chosen.label is None:
+        return rows
+    label_text = as_text("label", table.types[chosen.label], table.names[chosen.label])
+    labels = template("load/rows.labels").format(label_text=label_text, **rows.parts)
+    return replace(rows, labels=labels)
 
 
-def _value_column(table: Table, layout: BasketOptions, columns: ItemColumns) -> int | None:
-    if layout.value is None:
-        return None
-    value = table.find(layout.value, "value")
-    if columns.many:
-        raise OptionError(
-            f"value= needs one item a row, named with item=. A row of {table.title} has several, "
-            "and its amount cannot be shared out among them."
-        )
-    if value in columns.keys or columns.items == f"c{value}":
-        raise OptionError(f"value: the column {table.names[value]!r} is the basket or the item.")
-    return value
+def _further_cells(table: Table, chosen: ChosenColumns) -> list[str]:
+    """SQL for the kept columns, the amount and the label."""
+    kept = [table.text(column) if table.untyped else f"c{column}" for column in chosen.kept]
+    cells = [f"{cell} AS a{i}" for i, cell in enumerate(kept)]
+    if chosen.value is not None:
+        cells.append(f"{_amount(table, chosen.value)} AS amount")
+    if chosen.label is not None:
+        cells.append(f"c{chosen.label} AS label")
+    return cells
 
 
 def _amount(table: Table, column: int) -> str:
@@ -180,22 +183,6 @@ def _amount(table: Table, column: int) -> str:
     # By way of its text, a FLOAT's 0.1 stays 0.1.
     cell = f"c{column}::VARCHAR" if table.types[column] == "FLOAT" else f"c{column}"
     return template("load/amounts.finite").format(number=f"{cell}::DOUBLE")
-
-
-def _item_columns(table: Table, layout: BasketOptions, kept: list[int]) -> ItemColumns:
-    keys = [table.find(name, "basket") for name in layout.basket]
-    if layout.item is not None:
-        return item_columns.long(table, keys, layout.item)
-    if layout.items is not None:
-        column = table.find(layout.items, "items")
-        return item_columns.listed(table, keys, column, layout.item_separator)
-    rest = [i for i in range(len(table.names)) if i not in (*keys, *kept, *table.partitions)]
-    if rest and (layout.format == "onehot" or item_columns.looks_one_hot(table, rest)):
-        return item_columns.one_hot(table, keys, rest)
-    lists = [i for i in rest if table.is_list(i) or (len(rest) == 1 and table.types[i] == "JSON")]
-    if len(lists) == 1 and table.guess(ITEM_NAMES, keys) in (None, *lists):
-        return item_columns.listed(table, keys, lists[0], None)
-    return item_columns.long(table, keys, None)
 
 
 def _key(table: Table, column: int, alone: bool) -> str:

@@ -1,0 +1,187 @@
+"""Chooses, by the options and the headers alone, the part that each of a table's columns plays."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load import advice
+from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.opening.source_table import Column, Table, column_list, folded, is_number, stem
+from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
+
+Shape = Literal["long", "list", "json", "text", "wide", "flags", "pivot", "no items"]
+"""How a row holds its items. `rows/shapes.py` has the step of SQL for each."""
+
+
+@dataclass(frozen=True)
+class ChosenColumns:
+    """Columns go by their places in the table, from 0."""
+
+    shape: Shape
+    keys: Sequence[int]
+    """Empty if each row is a basket."""
+    items: Sequence[int]
+    items_are_named: bool = False
+    separator: str | None = None
+    attributes: Sequence[int] = ()
+    kept: Sequence[int] = ()
+    value: int | None = None
+    label: int | None = None
+
+    @property
+    def used(self) -> list[int]:
+        """The columns that a load reads."""
+        named = *self.keys, *self.items, *self.attributes, *self.kept, self.value, self.label
+        return sorted({column for column in named if column is not None})
+
+
+def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
+    """The shape of a table, and its columns for each option.
+
+    Raises:
+        InputError: A named column is missing, or the headers allow several readings.
+        OptionError: The options give one column two parts, or do not suit the shape.
+    """
+    keys = [table.find(name, "basket") for name in layout.basket]
+    kept = layout.kept_in(table)
+    value = None if layout.value is None else table.find(layout.value, "value")
+    label = None if layout.label is None else table.find(layout.label, "label")
+    named = [] if layout.all_are_attributes else column_list(layout.attributes)
+    attributes = list(dict.fromkeys(table.find(name, "attributes") for name in named))
+    chosen = _keys_and_items(table, layout, keys, [*kept, *attributes], _given(value, label))
+    if layout.all_are_attributes:
+        customer = None if layout.customer is None else table.find(layout.customer, "customer")
+        attributes = _others(table, [*chosen.used, *_given(value, label, customer)])
+        if not attributes:
+            raise OptionError(f"attributes: {table.title} has no column left for them.")
+    for option, column in ("value", value), ("label", label):
+        if column is not None and chosen.shape != "long":
+            raise OptionError(
+                f"{option}= needs one item a row, named with item=. A row of {table.title} has "
+                f"several, and its {option} cannot be shared out among them."
+            )
+    if value in chosen.used:
+        raise OptionError(f"value: the column {layout.value!r} is the basket or the item.")
+    return replace(chosen, attributes=attributes, kept=kept, value=value, label=label)
+
+
+def _keys_and_items(
+    table: Table, layout: BasketOptions, keys: list[int], of_basket: list[int], of_item: list[int]
+) -> ChosenColumns:
+    """`of_basket` and `of_item` are the columns that other options have named."""
+    if layout.item is not None:
+        keys, item = long_columns(table, keys, layout.item, of_item)
+        return ChosenColumns("long", keys, [item])
+    if layout.items is not None:
+        return _named_items(table, layout, keys)
+    rest = _others(table, [*keys, *of_basket, *table.partitions])
+    if layout.format == "onehot":
+        return ChosenColumns("pivot", keys, rest)
+    if layout.all_are_attributes or column_list(layout.attributes):
+        if not keys and _has_usual_columns(table, of_basket):
+            raise InputError(
+                f"{table.title} seems to have one item a row. Beside attributes=, name its columns "
+                f"with basket= and item=, or pass basket= alone to load only the attributes. It "
+                f"has {list(table.names)}."
+            )
+        return ChosenColumns("no items", keys, [])
+    if rest and not of_item and _looks_one_hot(table, rest):
+        return ChosenColumns("flags", keys, rest)
+    lists = [i for i in rest if table.is_list(i) or (len(rest) == 1 and table.types[i] == "JSON")]
+    if len(lists) == 1 and table.guess(ITEM_NAMES, keys) in (None, *lists):
+        shape: Shape = "list" if table.is_list(lists[0]) else "json"
+        return ChosenColumns(shape, keys or usual_key(table, lists), lists)
+    keys, item = long_columns(table, keys, None, of_item)
+    if folded(table.names[item]) == "items" and table.types[item] == "VARCHAR":
+        raise InputError(
+            f"The column {table.names[item]!r} may hold one item a row or several. Name it with "
+            "item=, or with items= and, unless its lists stand in brackets, item_separator=."
+        )
+    return ChosenColumns("json" if table.types[item] == "JSON" else "long", keys, [item])
+
+
+def _named_items(table: Table, layout: BasketOptions, keys: list[int]) -> ChosenColumns:
+    columns = list(dict.fromkeys(table.find(name, "items") for name in layout.item_columns))
+    shape: Shape = "text"
+    if layout.format == "onehot":
+        shape = "pivot"
+    elif len(columns) > 1:
+        shape = "wide"
+    elif table.is_list(columns[0]):
+        shape = "list"
+    elif table.types[columns[0]] == "JSON" and not layout.item_separator:
+        shape = "json"
+    if both := set(keys) & set(columns):
+        raise OptionError(f"The column {table.names[min(both)]!r} cannot be both basket and item.")
+    keys = keys or ([] if shape == "pivot" else usual_key(table, columns))
+    return ChosenColumns(shape, keys, columns, True, layout.item_separator)
+
+
+def long_columns(
+    table: Table, keys: list[int], item: Column | None, taken: Collection[int] = ()
+) -> tuple[list[int], int]:
+    """The keys and the item, with those that were not named filled in if there is one reading."""
+    column = table.guess(ITEM_NAMES, [*keys, *taken]) if item is None else table.find(item, "item")
+    if column is None and item is None:
+        column = table.guess(ITEM_NAMES, keys)
+    if not keys:
+        keys = usual_key(table, _given(column))
+    if not keys and column is not None:
+        keys = _given(_only_other(table, [column], taken))
+    if column is None and keys:
+        column = _only_other(table, keys, taken)
+    if not keys or column is None:
+        of_files = (
+            ' For one basket a line, pass format="baskets"; for a file with no header, '
+            "header=False."
+        )
+        raise InputError(
+            f"Name the columns of {table.title} with basket= and item=. It has "
+            f"{list(table.names)}. If one column holds a list, or several each hold an item, name "
+            f'them with items=. For a column an item, pass format="onehot". {advice.SURVEY}'
+            + of_files
+            * table.delimited
+        )
+    if column in keys:
+        raise OptionError(f"The column {table.names[column]!r} cannot be both basket and item.")
+    return keys, column
+
+
+def usual_key(table: Table, taken: Sequence[int]) -> list[int]:
+    """The column whose header is a usual one for a key, or none."""
+    return _given(table.guess(BASKET_NAMES, taken))
+
+
+def _only_other(table: Table, known: Sequence[int], taken: Collection[int]) -> int | None:
+    """The one column that is left. A saved row index counts only where there is no other."""
+    rest = _others(table, [*known, *taken, *table.partitions])
+    return rest[0] if len(rest) == 1 else table.other_than(known)
+
+
+def _others(table: Table, taken: Collection[int]) -> list[int]:
+    """The columns that are left, without those that have no name, such as a saved row index."""
+    return [
+        i
+        for i, name in enumerate(table.names)
+        if i not in taken and not re.fullmatch(r"\s*|Unnamed: [\d.]+|__index_level_\d+__", name)
+    ]
+
+
+def _has_usual_columns(table: Table, taken: Collection[int]) -> bool:
+    return None not in (table.guess(BASKET_NAMES, taken), table.guess(ITEM_NAMES, taken))
+
+
+def _looks_one_hot(table: Table, columns: Sequence[int]) -> bool:
+    """Flags, or numbers under names that are no usual ones. Reading refuses all but 0 and 1."""
+    types = {table.types[i] for i in columns}
+    return types == {"BOOLEAN"} or (
+        len(columns) > 1
+        and all(each == "BOOLEAN" or is_number(each) for each in types)
+        and not any(stem(table.names[i]) in BASKET_NAMES + ITEM_NAMES for i in columns)
+    )
+
+
+def _given(*columns: int | None) -> list[int]:
+    return [column for column in columns if column is not None]

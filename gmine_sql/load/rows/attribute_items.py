@@ -1,0 +1,95 @@
+"""Columns whose values become items of the form column=value."""
+
+from typing import NamedTuple
+
+from gmine_sql.errors import InputError
+from gmine_sql.load.columns.chosen_columns import ChosenColumns
+from gmine_sql.load.opening.source_table import as_text
+from gmine_sql.load.rows.item_cells import ItemCells, filled
+from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.store.templates import identifier, literal, template
+
+FEW_VALUES = 10
+"""A column with no more values than these loads from any table, however small."""
+NEARLY_ALL = 0.8
+
+
+class AttributeItems(NamedTuple):
+    cells: list[str]
+    """SQL for the item of each attribute, or NULL where it has no value."""
+    names: str
+    """A query for (item, attribute)."""
+
+    def beside(self, items: ItemCells, cells: str, key_cells: list[str], source: str) -> str:
+        """A query with a row for each of `items` and of these. `cells` begin with `key_cells`."""
+        own = filled(self.cells).sql
+        if items.many:
+            texts = items.sql
+            if items.type != "VARCHAR":
+                texts = f"list_transform({texts}, lambda raw: {as_text('raw', items.type, 'item')})"
+            return ItemCells(f"list_concat({texts}, {own})").rows(cells, source)
+        return template("load/attributes.beside_long_rows").format(
+            cells=cells,
+            item_text=as_text(items.sql, items.type, "item"),
+            key_cells=", ".join(key_cells),
+            keyed=" AND ".join(f"k{i} IS NOT NULL" for i in range(len(key_cells))),
+            attributes=", ".join(f"{cell} AS item{i}" for i, cell in enumerate(self.cells)),
+            items=filled([f"item{i}" for i in range(len(self.cells))]).sql,
+            keys=", ".join(f"k{i}" for i in range(len(key_cells))),
+            source=source,
+        )
+
+
+def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems | None:
+    """The items of the columns that `attributes=` names, if it names any.
+
+    Raises:
+        InputError: A column has nearly as many values as rows, or shares its name with another.
+    """
+    if not chosen.attributes:
+        return None
+    source, table, session = scan.whole(), scan.table, scan.reader.session
+    names = [table.names[column] for column in chosen.attributes]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"attributes: {table.title} has several columns {repeated[0]!r}.")
+    parts = {
+        column: {"cell": f"c{column}", "name": literal(name), "text": table.text(column)}
+        for column, name in zip(chosen.attributes, names)
+    }
+    for each in parts.values():
+        each["plain"] = template("load/attributes.plain_item").format(**each)
+        number = template("load/rows.key").format(value=each["text"])
+        each["item"] = template("load/attributes.item").format(number=number, **each)
+    query = " UNION ALL ".join(
+        template("load/attributes.values").format(column=column, source=source, **each)
+        for column, each in parts.items()
+    )
+    scan.rehearse(query)
+    values = session.scratch("attribute_values", query)
+    cells = []
+    for column, count, is_plain in session.rows("load/attributes.by_column", values=values):
+        if count > FEW_VALUES:
+            _refuse_too_many_values(scan, chosen, column, count)
+        cells.append(parts[column]["plain" if is_plain else "item"])
+    return AttributeItems(
+        cells or ["NULL::VARCHAR"], session.sql("load/attributes.names", values=values)
+    )
+
+
+def _refuse_too_many_values(
+    scan: SourceScan, chosen: ChosenColumns, column: int, count: int
+) -> None:
+    """A value that the rows of one basket repeat counts once."""
+    table = scan.table
+    cells = ", ".join(f"c{each}" for each in {*chosen.keys, column})
+    rows = f"(SELECT DISTINCT {cells} FROM {table.query})" if chosen.keys else table.query
+    ((size,),) = scan.ask(f"SELECT count(*) FROM {rows}")
+    if count >= NEARLY_ALL * size:
+        name = table.names[column]
+        quoted = identifier(name)
+        raise InputError(
+            f"attributes: the column {name!r} has {count:,} values in {size:,} rows, so hardly any "
+            "two baskets would share one. If it is the key, name it with basket=. Otherwise name "
+            "only the other columns in attributes=, or cut it into ranges by loading a relation "
+            f"such as SELECT * REPLACE (floor({quoted} / 10) * 10 AS {quoted}) FROM source."
+        )

@@ -1,0 +1,47 @@
+"""The step of SQL for each shape in which a row may hold its items."""
+
+from collections.abc import Callable
+
+from gmine_sql.load.columns.chosen_columns import ChosenColumns, Shape
+from gmine_sql.load.rows.item_cells import ItemCells
+from gmine_sql.load.rows.one_hot import flags, pivot
+from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.load.rows.text_lists import text_list
+from gmine_sql.load.rows.wide_rows import wide
+from gmine_sql.store.templates import template
+
+
+def item_cells(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    """SQL for the items of each row."""
+    return _STEPS[chosen.shape](scan, chosen)
+
+
+def _long(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    (column,) = chosen.items
+    scan.table.text(column)  # Refuses lists and structs.
+    return ItemCells(f"c{column}", scan.table.types[column], many=False)
+
+
+def _list(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    (column,) = chosen.items
+    return ItemCells(f"(c{column}[:])", scan.table.types[column].rpartition("[")[0])
+
+
+def _json(_scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    return ItemCells(template("load/shapes.json").format(cell=f"c{chosen.items[0]}"), "JSON")
+
+
+def _no_items(_scan: SourceScan, _chosen: ChosenColumns) -> ItemCells:
+    return ItemCells("[]::VARCHAR[]")
+
+
+_STEPS: dict[Shape, Callable[[SourceScan, ChosenColumns], ItemCells]] = {
+    "long": _long,
+    "list": _list,
+    "json": _json,
+    "text": text_list,
+    "wide": wide,
+    "flags": flags,
+    "pivot": pivot,
+    "no items": _no_items,
+}
