@@ -13,6 +13,7 @@ import gmine_sql
 BASKETS = 10**6
 PLACES = range(10)
 PIVOTED = [f"product {number}" for number in range(40)]
+ANSWERS = ", ".join(f"'answer ' || hash(range * 10 + {i}) % 5 AS q{i}" for i in PLACES)
 
 # A basket has from 1 to 10 of 1,000 products, or of 40 in a pivot. A survey has 10 questions.
 DATA = f"""
@@ -23,14 +24,17 @@ CREATE MACRO drawn(basket, products) AS list_distinct(list_transform(
 CREATE TABLE lists AS SELECT range AS basket, drawn(range, 1000) AS goods FROM range({BASKETS});
 CREATE TABLE few AS SELECT range AS basket, drawn(range, 40) AS goods FROM range({BASKETS});
 CREATE TABLE survey AS
-SELECT range AS basket, {", ".join(f"'answer ' || hash(range * 10 + {i}) % 5 AS q{i}" for i in PLACES)}
-FROM range({BASKETS});
+SELECT range AS basket, {ANSWERS} FROM range({BASKETS});
 CREATE VIEW sold AS SELECT basket, unnest(goods) AS item FROM lists;
 CREATE VIEW few_sold AS SELECT basket, unnest(goods) AS item FROM few;
-CREATE VIEW answers AS SELECT basket, unnest([UNPACK(alias(COLUMNS('q')) || '=' || COLUMNS('q'))]) AS item FROM survey;
-CREATE VIEW sold_with_days AS FROM sold UNION ALL SELECT basket, 'weekday=' || basket % 7 FROM lists;
+CREATE VIEW answers AS SELECT basket, question || '=' || answer AS item
+FROM (UNPIVOT survey ON COLUMNS('q') INTO NAME question VALUE answer);
+CREATE VIEW sold_with_days AS
+FROM sold UNION ALL SELECT basket, 'weekday=' || basket % 7 FROM lists;
 """
-QUANTITIES = ", ".join(f"list_contains(goods, '{name}')::INTEGER * 2 AS \"{name}\"" for name in PIVOTED)
+QUANTITIES = ", ".join(
+    f"list_contains(goods, '{name}')::INTEGER * 2 AS \"{name}\"" for name in PIVOTED
+)
 
 # For each shape: its query, its options, and the view with the same data as rows.
 SHAPES = {
@@ -59,7 +63,11 @@ SHAPES = {
         {"items": "goods"},
         "sold",
     ),
-    "A pivot of 40 products": (f"SELECT basket, {QUANTITIES} FROM few", {"format": "onehot"}, "few_sold"),
+    "A pivot of 40 products": (
+        f"SELECT basket, {QUANTITIES} FROM few",
+        {"format": "onehot"},
+        "few_sold",
+    ),
     "A survey of ten questions": ("FROM survey", {"attributes": "*"}, "answers"),
     "Rows with an attribute": (
         "SELECT *, basket % 7 AS weekday FROM sold",

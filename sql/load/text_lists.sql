@@ -33,7 +33,7 @@ list_filter(list_transform(
     ),
     lambda element: CASE
         WHEN regexp_full_match(element, '(?s)".*"|''.*''') THEN if(contains(element, '\'), {unescaped}, element[2:-2])
-        WHEN regexp_matches(element, '^(\(?["'']|\.\.\.$|[\[{{]([^\]}}]*|.*[\]}}])$)') THEN error(
+        WHEN regexp_matches(element, '^(\(?["'']|\.\.\.(\s|$)|[\[{{]([^\]}}]*|.*[\]}}])$)') THEN error(
             'The cell ' || written || ' is no plain list of items: see ' || element || '. Correct it, or leave its row out with filter=.'
         )
         WHEN element IN ('NULL', 'null', 'None', 'nan', 'NaN') OR ({is_of_r} AND element = 'NA') THEN NULL

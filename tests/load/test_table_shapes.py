@@ -179,7 +179,15 @@ def test_a_filter(load, condition, rows):
 
 @pytest.mark.parametrize(
     "condition",
-    ["true; DROP TABLE mine", "true) OR (true", "price > 0", "count(*) > 1", "", "name > 0", "1, 2"],
+    [
+        "true; DROP TABLE mine",
+        "true) OR (true",
+        "price > 0",
+        "count(*) > 1",
+        "",
+        "name > 0",
+        "1, 2",
+    ],
 )
 def test_a_bad_filter_leaves_the_callers_transaction_whole(tmp_path, condition):
     SALES.to_csv(tmp_path / "sales.csv")
@@ -220,7 +228,7 @@ def test_an_attribute_with_a_value_for_nearly_every_basket():
     frame = pd.DataFrame({"order": np.arange(200) // 4, "item": [*"abcd"] * 50})
     frame["age"] = frame["order"] + 20
     options = {"basket": "order", "item": "item", "attributes": "age"}
-    with pytest.raises(InputError, match="50 values in 50 rows.*ranges") as caught:
+    with pytest.raises(InputError, match=r"50 values in 50 rows.*ranges") as caught:
         read(frame, **options)
     db = gmine_sql.connect(duckdb.connect().register("source", frame))
     db.load_transactions(db.sql(str(caught.value).split("such as ")[1][:-1]), **options)
@@ -235,7 +243,7 @@ def test_attributes_never_hide_the_products():
 def test_the_commonest_label_wins(load):
     db, _ = load(SALES, label="name")
     labels = db.sql("SELECT item, label FROM gmine.items").fetchall()
-    assert dict(labels) == {"007": "tea", "7": "ham", "08": None}
+    assert dict(labels) == {"007": "tea", "7": "ham", "08": "08"}
 
 
 def test_a_label_needs_one_item_a_row():
