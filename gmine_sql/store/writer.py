@@ -148,18 +148,26 @@ class RunWriter:
         self._itemsets.flush()
         self._rules.flush()
         self._flush_batches()
-        if replaces is not None:
-            self._session.on_failure(None)
-            drop_run(self._session, replaces)
         totals = {
             "itemset_count": self.itemsets,
             "rule_count": self.rules,
             "false_positives": self.false_positives,
         }
         row = stored_row({"run_id": self.run_id, **totals, **describe()}, tables()["run_rows"])
-        columns, values = ", ".join(map(identifier, row)), ", ".join(f"${name}" for name in row)
-        self._session.rows("results.add_run", row, columns=columns, values=values)
+        if replaces is None:
+            columns, values = ", ".join(map(identifier, row)), ", ".join(f"${name}" for name in row)
+            self._session.rows("results.add_run", row, columns=columns, values=values)
+        else:
+            self._replace(replaces, row)
         return shown_row(row, tables()["run_rows"])
+
+    def _replace(self, run_id: int, row: Mapping[str, object]) -> None:
+        """Take the place of the run that has the same name."""
+        cells = {name: row.get(name) for name in tables()["run_rows"] if name != "run_name"}
+        assignments = ", ".join(f"{identifier(name)} = ${name}" for name in cells)
+        self._session.on_failure(None)
+        self._session.rows("run_row.overwrite", cells, assignments=assignments, replaced=run_id)
+        drop_run(self._session, run_id)
 
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
