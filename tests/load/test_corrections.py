@@ -5,7 +5,7 @@ import random
 import duckdb
 import pandas as pd
 import pytest
-from helpers import itemsets_of, loaded, rules_of
+from helpers import SHARED, itemsets_of, loaded, needs_shared, rules_of
 from loading import contents
 
 import gmine_sql
@@ -247,3 +247,39 @@ def test_a_basket_that_outlives_the_window_does_not_stretch_the_numbers():
         db.delete_baskets(f"basket LIKE '{night - 2}-%'")
     numbers = db.sql("SELECT max(basket_no) - min(basket_no) + 1 FROM gmine.basket_rows")
     assert numbers.fetchall() == [(db.count("a"),)] == [(101,)]
+
+
+@needs_shared
+def test_a_window_on_real_receipts():
+    path = SHARED / "foodmart"
+    sales = pd.read_parquet(path / "baskets.parquet")
+    sales["week"] = sales.basket_id.rank(method="dense").astype(int) // 5000
+    corrected = sales[(sales.week == 2) & (sales.index % 3 == 0)]
+    remaining = sales[(sales.week > 0) & ~sales.basket_id.isin(corrected.basket_id)]
+    changed, fresh = gmine_sql.connect(), gmine_sql.connect()
+    for part in (sales[sales.week < 3], sales[sales.week >= 3], corrected):
+        changed.load_transactions(part, keep="week", if_exists="upsert")
+    changed.delete_baskets("week = 0")
+    fresh.load_transactions(pd.concat([remaining, corrected]), keep="week")
+    found = []
+    for db in (changed, fresh):
+        db.load_taxonomy(path / "taxonomy.parquet")
+        run = db.mine(min_support=0.02, min_confidence=0.6)
+        found.append((itemsets_of(run), rules_of(run), table(run.findings)))
+    assert found[0] == found[1]
+    assert found[0][1]
+
+
+@pytest.mark.xdist_group("spark")
+def test_baskets_in_spark_cannot_be_corrected(spark):
+    db, frame = gmine_sql.connect(spark=spark), spark.sql("SELECT 1 AS basket, 'a' AS item")
+    with pytest.raises(InputError, match="has no rows"):
+        db.load_transactions(frame.limit(0))
+    db.load_transactions(frame)
+    for source in (frame, {1: ["b"]}):
+        with pytest.raises(OptionError, match=r'in Spark.*"replace"'):
+            db.load_transactions(source, if_exists="upsert")
+    with pytest.raises(OptionError, match=r'in Spark.*"replace"'):
+        db.delete_baskets("true")
+    with pytest.raises(OptionError, match="cannot be appended or upserted"):
+        loaded({1: ["b"]}, spark=spark).load_transactions(frame, if_exists="upsert")

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 import gmine_sql
-from tests.helpers import FIXTURES, ROOT, rules_of
+from tests.helpers import FIXTURES, ROOT
 
 DBT_PROJECT = """
 name: shop
@@ -23,6 +23,14 @@ shop:
   outputs:
     local: {type: duckdb, path: shop.duckdb}
 """
+SALES = "'fixtures/shop/sales.csv'"
+RECEIPTS = f"""
+SELECT receipt, week, product, amount FROM {SALES}
+{{% if var('night') == 1 %}} WHERE week <= 12
+{{% else %}} WHERE week = 13 UNION ALL SELECT 1100, 11, 'stout', 2.9
+{{% endif %}}
+"""
+SHOWN = "antecedent_labels, consequent_labels, count"
 
 
 def example(page, containing):
@@ -60,11 +68,12 @@ def test_the_nightly_job_as_a_dbt_model(folder):
     (folder / "dbt_project.yml").write_text(DBT_PROJECT)
     (folder / "profiles.yml").write_text(DBT_PROFILES)
     (folder / "models").mkdir()
-    (folder / "models/sales.sql").write_text("SELECT * FROM 'fixtures/fig1/baskets.csv'")
-    (folder / "models/rules.py").write_text(example("docs/pipelines.md", "def model("))
+    (folder / "models/receipts.sql").write_text(RECEIPTS)
+    (folder / "models/dashboard.py").write_text(example("docs/pipelines.md", "def model("))
     two_nights = (
         "from dbt.cli.main import dbtRunner\n"
-        "assert all(dbtRunner().invoke(['run', '--profiles-dir', '.']).success for _ in range(2))"
+        "for night in ['night: 1', 'night: 2']:\n"
+        "    assert dbtRunner().invoke(['run', '--profiles-dir', '.', '--vars', night]).success"
     )
     done = subprocess.run(
         [sys.executable, "-c", two_nights],
@@ -75,12 +84,16 @@ def test_the_nightly_job_as_a_dbt_model(folder):
     assert done.returncode == 0, done.stdout + done.stderr
 
     with gmine_sql.connect() as db:
-        db.load_transactions("fixtures/fig1/baskets.csv")
-        db.load_taxonomy("fixtures/fig1/taxonomy.csv")
-        expected = rules_of(db.mine(min_support=0.3, min_confidence=0.6))
+        window = db.sql(f"""
+            SELECT receipt, product FROM {SALES} WHERE week BETWEEN 2 AND 13 AND receipt <> 1100
+            UNION ALL SELECT 1100, 'stout'
+        """)
+        baskets = db.load_transactions(window).baskets
+        db.load_taxonomy("fixtures/shop/taxonomy.csv")
+        rules = db.mine(min_support=0.05, min_confidence=0.6).rules
+        expected = rules.select(SHOWN).fetchall()
     with duckdb.connect("shop.duckdb", read_only=True) as stored:
         runs = stored.sql("SELECT run_name, baskets FROM gmine.runs").fetchall()
-        rules = stored.sql("SELECT antecedent, consequent FROM main.rules").fetchall()
-    assert runs == [("nightly", 6)]
-    assert len(rules) == len(expected) > 0
-    assert {(frozenset(left), frozenset(right)) for left, right in rules} == set(expected)
+        shown = stored.sql(f"SELECT {SHOWN} FROM main.dashboard").fetchall()
+    assert runs == [("nightly", baskets)]
+    assert sorted(shown) == sorted(expected) != []
