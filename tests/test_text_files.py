@@ -80,6 +80,7 @@ def test_no_header(tmp_path):
         ("", {}, "is empty"),
         ("milk,tea,bread\nmilk\n", {}, 'format="baskets"'),
         ('milk,"nuts\nsalted"\n', {"format": "baskets"}, "quote is not closed"),
+        ("size,Item 1,Item 2\n2,a,b\n1,b,\n", {"format": "baskets"}, r"items=\['Item 1', 'Item 2'"),
         ("milk tea\nbread\n", {"format": "baskets"}, "delimiter="),
         ("1 2 -1 3 -2\n", {"format": "spmf"}, "not a list of item numbers"),
     ],

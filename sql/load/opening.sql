@@ -46,6 +46,15 @@ WHERE CASE
     ELSE true
 END
 
+-- name: unrounded
+-- A spreadsheet keeps 15 digits of a number, so longer keys or codes that differed may now be equal.
+CASE
+    WHEN regexp_matches({cell}, '(^|,)\d(\.\d+)?E\+\d\d(,|$)') THEN error(
+        'The workbook has rounded a number of over 15 digits: ' || {cell} || '. Export that column as text.'
+    )
+    ELSE {cell}
+END AS {cell}
+
 -- name: basket_lines
 -- Blank cells are padding, and no items.
 SELECT list_filter(CASE

@@ -45,9 +45,11 @@ list_transform(
 )
 
 -- name: path_survey
--- Whether every path starts with an id, and an example if a longer arrow such as -> separates them all.
+-- Whether most paths start with an id, one that does not, and an example if a longer arrow such as ->
+-- separates them all.
 SELECT
-    bool_and(regexp_matches(path, {id_prefix})),
+    avg(regexp_matches(path, {id_prefix})::INTEGER) >= 0.5,
+    min(path) FILTER (NOT regexp_matches(path, {id_prefix})),
     if(bool_and(regexp_matches(path, '[-=]>')) FILTER (contains(path, '>')), min(path) FILTER (contains(path, '>')), NULL)
 FROM (SELECT {path} AS path FROM {source})
 

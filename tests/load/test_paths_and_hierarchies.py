@@ -70,7 +70,11 @@ def test_a_file_of_ids_and_paths(tmp_path):
     with pytest.raises(InputError, match="path=1"):
         stored(path)
     expected, _ = stored({"id": range(4), "path": GOOGLE}, path="path")
-    assert stored(path, path=1, header=False)[0] == expected
+    for dash in " - ", "\u00a0\u2013 ":
+        path = written(tmp_path, text.replace(" - ", dash))
+        assert stored(path, path=1, header=False)[0] == expected
+    with pytest.raises(InputError, match="'Toys' does not"):
+        stored(written(tmp_path, text + "Toys\n"), path=1, header=False)
 
 
 def test_a_file_of_bare_paths_has_only_categories(tmp_path):

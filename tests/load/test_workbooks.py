@@ -121,6 +121,15 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
     assert read(workbook(tmp_path, merge=["B3:B4", "B5:B7"], May=rows)) == SHOP
 
 
+def test_long_numbers_are_refused_only_where_they_are_loaded(tmp_path):
+    rows = [["basket", "item", "card"], [1, "a", 123456789012345678], [2, "b", 123456789012345679]]
+    path = workbook(tmp_path, May=rows)
+    assert read(path) == [["a"], ["b"]]
+    for options in {"basket": "card"}, {"item": "card"}, {"format": "baskets", "header": False}:
+        with pytest.raises(InputError, match="over 15 digits"):
+            read(path, **options)
+
+
 def test_a_basket_in_one_cell(tmp_path):
     path = workbook(tmp_path, May=[[",".join(basket)] for basket in SHOP])
     with pytest.raises(InputError, match='format="excel", items=1'):

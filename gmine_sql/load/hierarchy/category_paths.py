@@ -13,7 +13,7 @@ PATH_SEPARATOR = ">"
 _SEPARATORS = ("/", "::", ">", "\\", "|", "»", "›", "→")
 _STEP = r"[^\W\d_] > [^\W\d_]"
 """A ">" between letters, which is a step of a path and not a comparison."""
-_ID_PREFIX = literal(r"^(\d+) - ")
+_ID_PREFIX = literal(r"^(\d+)[\s\pZ]+\p{Pd}[\s\pZ]+")
 """Google's product taxonomy has lines such as `3237 - Animals & Pet Supplies > Live Animals`."""
 
 
@@ -23,7 +23,7 @@ def path_rows(
     """Each row's item and categories. The levels of a column `aisle` are aisle_1, aisle_2…
 
     Raises:
-        InputError: The paths are written with another separator.
+        InputError: The paths are written with another separator, or only some have an id.
     """
     session, name = reader.session, table.names[path]
     child = None if item is None else table.text(item)
@@ -34,10 +34,15 @@ def path_rows(
         survey = session.sql(
             "load/taxonomy.path_survey", path=text, id_prefix=_ID_PREFIX, source=table.query
         )
-        have_ids, with_arrow = reader.ask(survey, table.title)[0]
+        has_ids, without_id, with_arrow = reader.ask(survey, table.title)[0]
         if with_arrow and separator == PATH_SEPARATOR:
             raise _other_separator(table, path, re.findall("[-=]+>", with_arrow)[0], with_arrow)
-        if have_ids and child is None:
+        if has_ids and child is None:
+            if without_id:
+                raise InputError(
+                    f"Paths in {table.title} start with an id, but {without_id!r} does not. Give "
+                    "it one, or remove it."
+                )
             child = f"regexp_extract({text}, {_ID_PREFIX}, 1)"
             text = f"regexp_replace({text}, {_ID_PREFIX}, '')"
         steps, step_type = f"string_split({text}, {literal(separator)})", "VARCHAR"

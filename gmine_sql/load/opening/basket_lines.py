@@ -180,6 +180,8 @@ def _refuse_likely_header(file: TextFile, first: list[str], rows: list[list[str]
         return
     numbered = sum(name[-1:].isdigit() and _word(name) in _COLUMN_WORDS for name in first) > 1
     answers = _is_full_table(first, rows) and any(len(set(row)) < len(row) for row in rows)
+    if numbered:  # Where header=True would only lead to a second error, give that one.
+        _refuse_named_columns(file, first, rows)
     if numbered or answers:
         raise InputError(
             f"The first line of {file.path}, {first[:5]}, looks like a header. Pass header=True if "

@@ -126,7 +126,7 @@ class TextFile:
         same = [f"trim({cell}) = {literal(name.strip())}" for cell, name in zip(cells, names)]
         query = template("load/opening.table_rows").format(
             csv=self._csv(len(every), delimiter, quote='"'),
-            cells=", ".join(cells),
+            cells=", ".join(map(self._unrounded, cells)),
             all=", ".join(every),
             beyond=", ".join(every[len(names) :]),
             blank=as_text(f"concat({', '.join(every)})", "VARCHAR", ""),
@@ -137,7 +137,15 @@ class TextFile:
         return query, [name.strip() for name in names]
 
     def lines(self) -> str:
-        return self._csv(1, NO_DELIMITER, quote="")
+        """The query for the lines, as the column c0."""
+        lines = self._csv(1, NO_DELIMITER, quote="")
+        return f"SELECT {self._unrounded('c0')} FROM ({lines})"
+
+    def _unrounded(self, cell: str) -> str:
+        """SQL for a column, which fails on a workbook's rounded numbers only if it is used."""
+        if self.format == "excel":
+            return template("load/opening.unrounded").format(cell=cell)
+        return cell
 
     def _csv(self, cells: int, delimiter: str, quote: str) -> str:
         return template("load/opening.csv").format(
