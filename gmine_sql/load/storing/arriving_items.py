@@ -60,8 +60,8 @@ class ArrivingItems:
         """Raise an `InputError` if there is no row to load."""
         if not self.rows and self._filtered_out:
             raise InputError(
-                f"filter= leaves out every row of {title}, {self._filtered_out:,} in all. It is "
-                "the condition that a row must meet to be loaded."
+                f"filter= leaves out every row of the source, {self._filtered_out:,} in all. It "
+                "is the condition that a row must meet to be loaded."
             )
         if not self.rows:
             raise InputError(f"{title} has no rows.")
