@@ -283,3 +283,14 @@ def test_baskets_in_spark_cannot_be_corrected(spark):
         db.delete_baskets("true")
     with pytest.raises(OptionError, match="cannot be appended or upserted"):
         loaded({1: ["b"]}, spark=spark).load_transactions(frame, if_exists="upsert")
+
+
+def test_baskets_with_gaps_pass_through_a_tight_budget():
+    draw = random.Random(0)
+    baskets = {key: draw.sample(range(40), 8) for key in range(30_000)}
+    changed = loaded(baskets)
+    changed.delete_baskets("basket::INT < 3000 OR basket::INT % 7 = 0")
+    fresh = loaded({key: items for key, items in baskets.items() if key >= 3000 and key % 7})
+    options = {"min_support": 0.036, "itemsets": "frequent"}
+    run = changed.mine(counting="memory", memory_budget="100KB", **options)
+    assert itemsets_of(run) == itemsets_of(fresh.mine(counting="memory", **options))
