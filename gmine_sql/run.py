@@ -58,7 +58,8 @@ class Run:
 
         They come best first, with the columns `rank`, `antecedent`, `consequent`, `count`,
         `antecedent_count`, `confidence`, `expected_count`, `stratified_lift`, `q_value`,
-        `customers` and `excess_value`. Where there are none, `print(run)` says why.
+        `customers`, `excess_value`, `antecedent_labels`, `consequent_labels` and `run_name`. Where
+        there are none, `print(run)` says why.
 
         >>> import gmine_sql
         >>> db = gmine_sql.connect()
@@ -163,10 +164,21 @@ class Run:
         with self._reading() as session:
             return export(session, self.id, path, self._what(what), format)
 
-    def to_mlxtend(self, what: str | None = None) -> Any:
-        """The "rules" or the "itemsets" as a pandas frame with mlxtend's columns and frozensets."""
+    def to_mlxtend(self, what: str | None = None, *, labels: bool = True) -> Any:
+        """The "rules" or the "itemsets" as a pandas frame with mlxtend's columns.
+
+        Its frozensets hold the g-items' labels or, with `labels=False`, their names. `what` is the
+        rules if the run was mined for them. Without pandas it is a `GmineError`.
+
+        >>> import gmine_sql
+        >>> db = gmine_sql.connect()
+        >>> _ = db.load_transactions([["1365"], ["1365"]])
+        >>> _ = db.load_taxonomy({"child": ["1365"], "parent": ["Soda"]})
+        >>> db.mine(min_count=2).to_mlxtend()["itemsets"].tolist()
+        [frozenset({'1365 (Soda)'})]
+        """
         with self._reading() as session:
-            return to_mlxtend(session, self.id, self._what(what))
+            return to_mlxtend(session, self.id, self._what(what), labels)
 
     def report(self, path: FilePath, *, max_rules: int = MAX_RULES) -> Path:
         """Write the findings and up to `max_rules` rules as one HTML file that needs no network."""

@@ -76,22 +76,31 @@ SELECT item_id FROM {g}.sold_items WHERE baskets > 0
 SELECT item_id FROM {g}.sold_items WHERE attribute IS NOT NULL
 
 -- name: on_levels
-SELECT item_id FROM {g}.items
+SELECT item_id FROM {g}.item_levels
 WHERE list_contains($levels, level::VARCHAR) OR list_contains($levels, level_name)
 
 -- name: levels
-SELECT DISTINCT unnest([level::VARCHAR, level_name]) FROM {g}.items ORDER BY 1
+SELECT DISTINCT unnest([level::VARCHAR, level_name]) FROM {g}.item_levels ORDER BY 1
+
+-- name: named
+SELECT item, item_id FROM {g}.item_names WHERE item IN (SELECT unnest($names))
 
 -- name: called
--- The items that go by one of some names: as their own name first, or else as their label.
+-- The items that go by one of some names: as their own name first, else as the label that they are
+-- shown with, else as the one that they were loaded with.
+WITH alike AS (
+    FROM {g}.described_items
+    SEMI JOIN (
+        FROM {g}.label_stems SEMI JOIN unnest($names) AS asked(name) ON stem = split_part(name, ' (', 1)
+    ) USING (item_id)
+),
+parents AS (FROM {g}.item_parents)
 SELECT name, item, item_id
-FROM unnest($names) AS asked(name)
-JOIN (
-    SELECT item AS name, item_id, 1 AS choice FROM {g}.item_names
-    UNION ALL SELECT label, item_id, 2 FROM {g}.taxonomy_labels
-    UNION ALL SELECT label, item_id, 2 FROM {g}.sold_items
-) USING (name)
-JOIN {g}.item_names USING (item_id)
+FROM (
+    SELECT item_id, item, unnest([item, label, loaded_label]) AS name, unnest([1, 2, 3]) AS choice
+    FROM alike LEFT JOIN {g}.labels_from('alike', 'parents') USING (item_id)
+)
+WHERE name IN (SELECT unnest($names))
 GROUP BY name, item, item_id
 QUALIFY rank() OVER (PARTITION BY name ORDER BY min(choice)) = 1
 ORDER BY item
@@ -101,10 +110,10 @@ SELECT item
 FROM (
     SELECT item, greatest(
         jaro_winkler_similarity(lower(item), lower($name)),
-        jaro_winkler_similarity(lower(label), lower($name)),
-        0.85 * contains(lower(label), lower($name))::INTEGER
+        jaro_winkler_similarity(lower(loaded_label), lower($name)),
+        0.85 * contains(lower(coalesce(loaded_label, item)), lower($name))::INTEGER
     ) AS likeness
-    FROM {g}.items
+    FROM {g}.described_items
 )
 WHERE likeness >= 0.8
 ORDER BY likeness DESC, length(item), item

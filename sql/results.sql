@@ -4,24 +4,17 @@
 SELECT nextval({sequence})
 
 -- name: add_items
--- A label stands for its g-item only where no other g-item goes by it.
+-- The run keeps today's labels. They are those of `items`, made without labelling every product.
 INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
-WITH labels AS (
-    SELECT item_id, label FROM {g}.taxonomy_labels WHERE label IS NOT NULL
-    UNION ALL
-    SELECT item_id, label FROM {g}.sold_items
-    WHERE label IS NOT NULL AND item_id NOT IN (SELECT item_id FROM {g}.taxonomy_labels WHERE label IS NOT NULL)
+WITH stems AS (SELECT stem FROM {g}.label_stems SEMI JOIN {found} USING (item_id)),
+alike AS (
+    FROM {g}.described_items SEMI JOIN (FROM {g}.label_stems SEMI JOIN stems USING (stem)) USING (item_id)
 ),
-unique_labels AS (
-    SELECT min(item_id) AS item_id, label
-    FROM labels ANTI JOIN {g}.item_names ON label = item
-    GROUP BY label
-    HAVING count(*) = 1
-)
+parents AS (FROM {g}.item_parents)
 SELECT {run}, item_no, item, coalesce(label, item), count, allowed, parent_nos, ancestor_nos
 FROM {found}
 JOIN {g}.item_names USING (item_id)
-LEFT JOIN unique_labels USING (item_id)
+LEFT JOIN {g}.labels_from('alike', 'parents') USING (item_id)
 
 -- name: add_segment
 INSERT INTO {g}.run_baskets (run_id, basket_no) SELECT {run}, basket_no FROM {baskets}

@@ -19,13 +19,72 @@ JOIN item_names AS below USING (item_id)
 JOIN item_names AS above ON above.item_id = ancestor_id
 GROUP BY below.item, above.item;
 
-CREATE OR REPLACE VIEW {g}.items {lazily} AS
-SELECT item, coalesce(taxonomy_labels.label, sold_items.label, item) AS label, level,
-    coalesce(attribute, level_name) AS level_name, item_id
-FROM item_names
-JOIN (SELECT item_id, max(longest) AS level FROM lineage GROUP BY item_id) USING (item_id)
+-- A label from the taxonomy goes before one that came with the baskets.
+CREATE OR REPLACE VIEW {g}.described_items {lazily} AS
+SELECT
+    item_id,
+    item,
+    coalesce(taxonomy_labels.label, sold_items.label) AS loaded_label,
+    coalesce(attribute, level_name) AS level_name,
+    attribute IS NULL AND item_id NOT IN (SELECT category_id FROM category_closure) AS is_product
+FROM item_names LEFT JOIN taxonomy_labels USING (item_id) LEFT JOIN sold_items USING (item_id);
+
+CREATE OR REPLACE VIEW {g}.item_parents {lazily} AS
+SELECT child_id AS item_id, coalesce(label, item) AS category, category_level
+FROM (SELECT category_id AS item_id, max(longest) AS category_level FROM category_closure GROUP BY category_id)
+JOIN item_names USING (item_id)
 LEFT JOIN taxonomy_labels USING (item_id)
-LEFT JOIN sold_items USING (item_id);
+JOIN taxonomy_edges ON parent_id = item_id;
+
+-- Every label that users see is made here, from tables like the two views above. A g-item takes the
+-- first of its choices that no other has, so no two look the same. One with no row is shown by name.
+--
+-- A loaded label may be followed by its level, a parent or its name, unless that is a path that ends
+-- with the label. A product with no label is followed by its category if its name is a code: one word
+-- that is a number after up to three letters, or that has three digits.
+CREATE OR REPLACE MACRO {g}.labels_from(described, parents) AS TABLE
+WITH choices AS (
+    SELECT item_id, category_level, unnest([1, 2, 3, 4, 5]) AS preference, unnest([
+        loaded_label,
+        loaded_label || ' (' || level_name || ')',
+        CASE
+            WHEN loaded_label IS NOT NULL THEN loaded_label
+            WHEN is_product AND regexp_full_match(item, '[A-Za-z]{{0,3}}[[:punct:]\d]*\d|(?:\S*\d){{3}}\S*') THEN item
+        END || ' (' || category || ')',
+        if(ends_with(item, loaded_label || ']'), NULL, loaded_label || ' (' || item || ')'),
+        item
+    ]) AS choice
+    FROM (SELECT * REPLACE (nullif(loaded_label, item) AS loaded_label) FROM query_table(described))
+    LEFT JOIN query_table(parents) USING (item_id)
+),
+unshared AS (
+    SELECT choice, min(item_id) AS item_id, min(preference) AS preference, max(category_level) AS category_level
+    FROM choices
+    WHERE choice IS NOT NULL
+    GROUP BY choice
+    HAVING min(item_id) = max(item_id)
+)
+SELECT item_id, arg_min(choice, (preference, -category_level, choice)) AS label
+FROM unshared
+WHERE preference < 5
+GROUP BY item_id;
+
+-- Only g-items with a stem in common can come to look the same.
+CREATE OR REPLACE VIEW {g}.label_stems {lazily} AS
+SELECT item_id, split_part(text, ' (', 1) AS stem
+FROM (
+    SELECT item_id, item AS text FROM item_names
+    UNION ALL SELECT item_id, label FROM taxonomy_labels WHERE label IS NOT NULL
+    UNION ALL SELECT item_id, label FROM sold_items WHERE label IS NOT NULL
+);
+
+CREATE OR REPLACE VIEW {g}.item_levels {lazily} AS
+FROM described_items JOIN (SELECT item_id, max(longest) AS level FROM lineage GROUP BY item_id) USING (item_id);
+
+-- It labels every g-item, asked or not, so a query that needs no label is faster on `item_levels`.
+CREATE OR REPLACE VIEW {g}.items {lazily} AS
+SELECT item, coalesce(label, item) AS label, level, level_name, item_id, loaded_label
+FROM item_levels LEFT JOIN labels_from('described_items', 'item_parents') USING (item_id);
 
 CREATE OR REPLACE VIEW {g}.transactions {lazily} AS
 SELECT basket, item, basket_no, value

@@ -12,6 +12,7 @@ from gmine_sql.store.templates import identifier, literal
 
 KEYS = {"findings": "rank", "rules": "rule_id", "itemsets": "itemset_id"}
 FORMATS = ("csv", "parquet", "json", "jsonl")
+_LABELS = {"items": "labels", "antecedent": "antecedent_labels", "consequent": "consequent_labels"}
 _CELLS = {
     ("csv", "VARCHAR[]"): "csv_list",
     ("csv", "VARCHAR"): "csv_text",
@@ -43,12 +44,13 @@ def write_rows(session: Session, rows: str, path: FilePath, format: str | None =
     return target
 
 
-def to_mlxtend(session: Session, run_id: int, what: str) -> Any:
+def to_mlxtend(session: Session, run_id: int, what: str, labels: bool) -> Any:
     one_of("what", what, ("rules", "itemsets"))
     rows = _rows(session, run_id, what)
     if importlib.util.find_spec("pandas") is None:
         raise GmineError("to_mlxtend needs pandas: pip install pandas")
-    frame = session.execute(session.sql(f"present/export.mlxtend_{what}", rows=rows)).df()
+    lists = {names: shown if labels else names for names, shown in _LABELS.items()}
+    frame = session.execute(session.sql(f"present/export.mlxtend_{what}", rows=rows, **lists)).df()
     for column in {"antecedents", "consequents", "itemsets"}.intersection(frame.columns):
         frame[column] = frame[column].map(frozenset)
     return frame

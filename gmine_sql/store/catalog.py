@@ -93,11 +93,15 @@ def _nearest(closure: Ragged, taxonomy: Taxonomy) -> Ragged:
 
 
 def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, int]:
-    """The items that names or unique labels stand for, as {item: id}."""
-    rows = session.rows("catalog.called", {"names": list(names)}) if names else []
+    """The items that names or labels stand for, as {item: id}."""
+    asked = {"names": list(names)}
+    named = dict(session.rows("catalog.named", asked)) if names else {}
+    if all(name in named for name in names):  # Looking among the labels takes longer.
+        return {name: named[name] for name in names}
+    rows = session.rows("catalog.called", asked)
     items: dict[str, int] = {}
     for name in names:
-        meant = {item: item_id for asked, item, item_id in rows if asked == name}
+        meant = {item: item_id for called, item, item_id in rows if called == name}
         if len(meant) > 1:
             raise OptionError(
                 f"{option}: {name!r} is the label of several g-items. Name one of {list(meant)}."

@@ -27,12 +27,12 @@ if(isfinite({column}), {column}, NULL)
 FROM {g}.{table} WHERE run_id = {run} ORDER BY {key}
 
 -- name: mlxtend_itemsets
-SELECT support, items AS itemsets FROM ({rows})
+SELECT support, {items} AS itemsets FROM ({rows})
 
 -- name: mlxtend_rules
 SELECT
-    antecedent AS antecedents,
-    consequent AS consequents,
+    {antecedent} AS antecedents,
+    {consequent} AS consequents,
     antecedent_support AS "antecedent support",
     consequent_support AS "consequent support",
     support,

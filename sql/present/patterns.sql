@@ -18,5 +18,4 @@ ORDER BY count DESC, item_nos
 LIMIT $n
 
 -- name: labels
--- What to call each g-item. A label stands for its g-item only where no other g-item has it.
-SELECT item, if(count(*) OVER (PARTITION BY label) = 1, coalesce(label, item), item) FROM {g}.items
+SELECT item, label FROM {g}.items
