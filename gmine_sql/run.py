@@ -135,12 +135,15 @@ class Run:
         path: FilePath | None = None,
         basket: Columns = None,
         item: Column | None = None,
-        items: Column | None = None,
+        items: Columns = None,
         item_separator: str | None = None,
+        attributes: Columns = None,
+        filter: str | None = None,
         format: str | None = None,
         encoding: str = "utf-8",
         delimiter: str | None = None,
         header: bool | None = None,
+        sheet: str | int | None = None,
     ) -> DuckDBPyRelation:
         """For each basket, the top n g-items that it lacks, each with the best rule for it.
 
@@ -148,8 +151,16 @@ class Run:
         The baskets, and the keywords after `path`, are those of `load_transactions`.
         """
         need_rules(self.info)
-        layout = BasketOptions(column_list(basket), item, items, item_separator, format=format)
-        text = FileOptions(encoding, delimiter, header)
+        layout = BasketOptions(
+            basket=column_list(basket),
+            item=item,
+            items=items,
+            item_separator=item_separator,
+            format=format,
+            attributes=attributes,
+            filter=filter,
+        )
+        text = FileOptions(encoding, delimiter, header, sheet)
         with self._reading() as session:
             found = recommend(session, self.id, baskets, layout, text, n, by)
             if path is not None:

@@ -133,3 +133,47 @@ def test_older_files_have_distinct_labels(tmp_path, format, run_name, read_only)
         assert len(rows) == len({label for _, label, _ in rows}) > 0
         assert all(db.count([label]) == db.count([item]) for item, label, _ in rows[:3])
         assert all(labels(db, "items").values())
+
+
+def test_labels_need_no_hierarchy_and_attributes_stay_as_they_are():
+    sales = {
+        "b": [1, 1, 1],
+        "sku": [101, 102, 103],
+        "name": ["Tea", "Tea", "Jam"],
+        "week": [2027] * 3,
+    }
+    with gmine_sql.connect() as db:
+        db.load_transactions(sales, basket="b", item="sku", label="name", attributes="week")
+        shown = [(["Tea (101)", "Tea (102)", "Jam", "week=2027"],)]
+        assert db.mine(min_count=1).itemsets.select("labels").fetchall() == shown
+        db.load_taxonomy({"child": ["week=2027"], "parent": ["time"]})
+        assert db.mine(min_count=1).itemsets.select("labels").fetchall() == shown
+
+
+def test_recommend_reads_labels_in_the_shapes_that_loading_reads(tmp_path):
+    sales = {
+        "b": [*range(40)],
+        "sku": [1, 2] * 20,
+        "name": ["Tea", "Jam"] * 20,
+        "hot": ["y", "n"] * 20,
+    }
+    new = {
+        "b": [1, 2, 3],
+        "one": ["Tea", "Jam", "Jam"],
+        "two": [None, "x", "x"],
+        "hot": ["n", "y", "y"],
+    }
+    with gmine_sql.connect() as db:
+        db.load_transactions(sales, basket="b", item="sku", label="name", attributes="hot")
+        run = db.mine(min_count=5, min_confidence=0.9)
+        offers = run.recommend(new, basket="b", items=["one", "two"], filter="b < 3")
+        assert offers.select("basket, label").fetchall() == [("1", "hot=y"), ("2", "hot=n")]
+        offers = run.recommend(new, basket="b", attributes="hot", filter="b < 3")
+        assert offers.select("basket, label").fetchall() == [("1", "Jam"), ("2", "Tea")]
+        book = pytest.importorskip("openpyxl").Workbook()
+        sheet = book.create_sheet("new")
+        for row in (["basket", "item"], [1, "Tea"]):
+            sheet.append(row)
+        book.save(tmp_path / "new.xlsx")
+        offers = run.recommend(tmp_path / "new.xlsx", sheet="new")
+        assert offers.select("label").fetchall() == [("hot=y",)]
