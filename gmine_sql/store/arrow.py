@@ -1,12 +1,13 @@
 """Carries tables between NumPy, DuckDB and other libraries as Arrow streams, without pyarrow."""
 
+import ctypes
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import duckdb
 import nanoarrow
 import numpy as np
+from nanoarrow.c_array import allocate_c_array
 from numpy.typing import NDArray
 
 from gmine_sql.kernels.arrays import Ragged
@@ -39,26 +40,44 @@ def arrow_table(columns: Columns) -> ArrowStream:
 
 def batches(table: object) -> Iterator[list[NDArray[Any]]]:
     """Read a table of numbers, some rows at a time. A column of lists comes end to end."""
-    with _errors_as_duckdbs():
-        for batch in filter(len, nanoarrow.c_array_stream(table)):
-            columns = (each.child(0) if each.n_children else each for each in batch.children)
-            yield [np.asarray(column.view().buffer(1)) for column in columns]
+    for batch in filter(len, _pulled(nanoarrow.c_array_stream(table))):
+        columns = (each.child(0) if each.n_children else each for each in batch.children)
+        yield [np.asarray(column.view().buffer(1)) for column in columns]
 
 
-def held_rows(relation: duckdb.DuckDBPyRelation) -> ArrowStream:
-    """Run a relation once, and keep its rows to be read any number of times."""
-    with _errors_as_duckdbs():
-        return ArrowStream(nanoarrow.Array(relation))
+def held_rows(table: object) -> ArrowStream:
+    """Read a relation or a frame once, and keep its rows, uncopied, to be read again and again."""
+    stream = nanoarrow.c_array_stream(table)
+    chunks = list(_pulled(stream)) or [nanoarrow.c_array([], stream.get_schema())]
+    return ArrowStream(nanoarrow.Array.from_chunks(chunks, validate=False))
 
 
-@contextmanager
-def _errors_as_duckdbs() -> Iterator[None]:
-    """A stream passes on only the text of DuckDB's error."""
-    try:
-        yield
-    except RuntimeError as error:
-        lacks_memory = "Out of Memory" in str(error)
-        raise (duckdb.OutOfMemoryException if lacks_memory else duckdb.Error)(str(error)) from error
+class _StreamCallbacks(ctypes.Structure):
+    """The start of `struct ArrowArrayStream`, as Arrow's C stream interface defines it."""
+
+    _fields_ = (
+        ("get_schema", ctypes.c_void_p),
+        ("get_next", ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)),
+        ("get_last_error", ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_void_p)),
+    )
+
+
+def _pulled(stream: Any) -> Iterator[Any]:
+    """The batches of a nanoarrow stream, each fetched with Python's global lock released.
+
+    nanoarrow keeps that lock while it waits. The threads of DuckDB 1.5 need it to read a frame, so
+    each would wait for the other for ever.
+    """
+    address, schema = stream._addr(), stream.get_schema()
+    callbacks = _StreamCallbacks.from_address(address)
+    while True:
+        batch = allocate_c_array(schema)
+        if callbacks.get_next(address, batch._addr()):
+            cause = (callbacks.get_last_error(address) or b"").decode(errors="replace")
+            raise (duckdb.OutOfMemoryException if "Out of Memory" in cause else duckdb.Error)(cause)
+        if not batch.is_valid():
+            return
+        yield batch
 
 
 def _arrow_array(column: NDArray[Any] | Ragged) -> Any:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import nanoarrow
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening import python_values
@@ -19,7 +18,7 @@ from gmine_sql.load.opening.paths import format_of, path_literal, paths_of
 from gmine_sql.load.opening.source_table import Column, Table, folded
 from gmine_sql.load.opening.text_files import FileOptions, TextFile
 from gmine_sql.options import item_text
-from gmine_sql.store.arrow import ArrowStream
+from gmine_sql.store.arrow import ArrowStream, held_rows
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import template
 
@@ -216,8 +215,8 @@ class Reader:
     def _arrow(self, source: object, title: str) -> Table:
         """Hold a stream's batches, uncopied, since it may give them only once."""
         with _naming(title, (RuntimeError, duckdb.Error)):
-            batches = nanoarrow.Array(source)
-        return self._view(ArrowStream(batches), title)
+            rows = held_rows(source)
+        return self._view(rows, title)
 
     def _pandas(self, frame: Any, wanted: Sequence[Column]) -> Table:
         import pandas
