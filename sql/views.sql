@@ -51,7 +51,7 @@ WITH choices AS (
             WHEN loaded_label IS NOT NULL THEN loaded_label
             WHEN is_product AND regexp_full_match(item, '[A-Za-z]{{0,3}}[[:punct:]\d]*\d|(?:\S*\d){{3}}\S*') THEN item
         END || ' (' || category || ')',
-        if(ends_with(item, loaded_label || ']'), NULL, loaded_label || ' (' || item || ')'),
+        CASE WHEN NOT ends_with(item, loaded_label || ']') THEN loaded_label || ' (' || item || ')' END,
         item
     ]) AS choice
     FROM (SELECT * REPLACE (nullif(loaded_label, item) AS loaded_label) FROM query_table(described))
