@@ -70,17 +70,19 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         nights = list(each_night(Path(folder, "nightly.duckdb"), range(NIGHTS)))
-    publish("pipelines.md", "nightly", by_quarter(nights), options.write)
+    sizes, seconds = zip(*nights)
+    print(by_quarter("Median seconds a night", seconds, statistics.median), machine(), sep="\n")
+    largest = by_quarter("Largest size of the file, MB", sizes, max)
+    publish("pipelines.md", "nightly", largest, options.write)
 
 
-def by_quarter(nights):
-    rows, quarter = [], NIGHTS // 4
-    for first in range(0, len(nights), quarter):
-        sizes, seconds = zip(*nights[first : first + quarter])
-        span = f"{first + 1} to {first + len(sizes)}"
-        rows.append([span, f"{max(sizes):.1f}", f"{statistics.median(seconds):.2f}"])
-    header = ["Nights", "Largest size of the file, MB", "Median seconds a night"]
-    return f"{table(header, rows)}\n\nOn {machine()}."
+def by_quarter(title, values, summarise):
+    quarter = NIGHTS // 4
+    rows = [
+        [f"{first + 1} to {first + quarter}", f"{summarise(values[first : first + quarter]):.1f}"]
+        for first in range(0, NIGHTS, quarter)
+    ]
+    return table(["Nights", title], rows)
 
 
 if __name__ == "__main__":
