@@ -9,7 +9,7 @@ END
 
 -- name: plain_item
 -- The same, but faster, for a column whose values need no cleaning.
-({name} || '=') || nullif({cell}::VARCHAR, '')
+({name} || '=') || {cell}::VARCHAR
 
 -- name: values
 SELECT {column} AS place, {name} AS attribute, {item} AS item, {plain} AS plain_item
@@ -25,8 +25,7 @@ SELECT DISTINCT item, attribute FROM {values} WHERE item IS NOT NULL
 -- name: beside_long_rows
 -- The rows of one basket repeat its attributes, which are no duplicates to report.
 (
-    WITH of_baskets AS (SELECT DISTINCT {key_cells}, {attributes} FROM {source})
-    SELECT {cells}, {item_text} AS raw FROM {source}
+    SELECT {cells}, {item} AS raw FROM {source}
     UNION ALL BY NAME
-    SELECT {keys}, unnest({items}) AS raw FROM of_baskets WHERE {keyed}
+    SELECT {keys}, unnest({items}) AS raw FROM (SELECT DISTINCT {key_cells}, {columns} FROM {source}) WHERE {keyed}
 )

@@ -27,6 +27,10 @@ END
 -- A basket with no items keeps one row.
 (SELECT * REPLACE (unnest(if(len(raw) > 0, raw, [NULL])) AS raw) FROM {rows})
 
+-- name: of_one_column
+-- The rows are numbered, if they have no key, before any is left out.
+SELECT * EXCLUDE (is_filled) FROM (SELECT {cells}, {item} AS raw, {is_filled} AS is_filled FROM {source}) WHERE is_filled
+
 -- name: key_across_partitions
 SELECT {key} FROM (SELECT DISTINCT {key}, {partitions} FROM {source})
 WHERE {key} IS NOT NULL GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT 1

@@ -3,14 +3,25 @@
 -- name: split
 list_filter(string_split({text}, {separator}), lambda cell: cell <> '')
 
+-- name: quoted
+-- The pattern of a name in quotes with no escapes, as it stands within a literal.
+(''[^''\\]+''|"[^"\\]+")
+
 -- name: written
--- The two commonest forms have a fast way: all items quoted with no escapes, and none quoted.
+-- The commonest forms have fast ways: lists with no escapes, lists with no quotes, JSON and NumPy's.
 list_transform([{text}], lambda written: CASE
-    WHEN regexp_full_match(written, '\[(''[^''\\]*''|"[^"\\]*")(, ?(''[^''\\]*''|"[^"\\]*"))*\]')
-        THEN written::VARCHAR[]
+    WHEN regexp_full_match(written, '\[{quoted}(, ?{quoted})*\]') THEN written::VARCHAR[]
     WHEN regexp_full_match(written, '[\[{{][^''"\\\[\]{{}}]*[\]}}]')
-        AND NOT regexp_matches(written, 'NULL|null|None|nan|NaN|\.[0.]|np\.|^\[[\d.\s]*\]$')
+        AND NOT regexp_matches(written, 'NULL|null|None|nan\b|NaN|\.[0.]|np\.|^\[[\d.\s]*\]$')
         THEN list_filter(string_split(written[2:-2], {separator}), lambda cell: cell <> '')
+    WHEN regexp_full_match(written, 'c\({quoted}(, ?{quoted})*\)') THEN ('[' || written[3:-2] || ']')::VARCHAR[]
+    WHEN regexp_full_match(written, '[({{]({quoted}|\w+)(, ?({quoted}|\w+))*[)}}]')
+        AND NOT regexp_matches(written, 'NULL|null|None|nan\b|NaN')
+        THEN ('[' || written[2:-2] || ']')::VARCHAR[]
+    WHEN regexp_full_match(written, '\["([^"\\]|\\.)+"(, ?"([^"\\]|\\.)+")*\]') AND json_valid(written)
+        THEN json_extract_string(written, '$[*]')
+    WHEN regexp_full_match(written, '\[''[^''\\\s][^''\\]*''(\n? ''[^''\\\s][^''\\]*'')*\]')
+        THEN string_split(replace(written[3:-3], '''' || chr(10), ''''), ''' ''')
     WHEN regexp_full_match(written, {list}) THEN {any_list}
     WHEN written IS NULL OR written IN ({no_value}) THEN []
     WHEN {is_of_r} AND NOT prefix(written, 'c(') THEN [trim(written, '"')]

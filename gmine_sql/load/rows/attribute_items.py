@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
-from gmine_sql.load.opening.source_table import as_text
-from gmine_sql.load.rows.item_cells import ItemCells, filled
+from gmine_sql.load.opening.source_table import Table, as_text
+from gmine_sql.load.rows.item_cells import NO_ITEMS, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.store.templates import identifier, literal, template
 
@@ -15,28 +15,32 @@ NEARLY_ALL = 0.8
 
 
 class AttributeItems(NamedTuple):
-    cells: list[str]
-    """SQL for the item of each attribute, or NULL where it has no value."""
+    columns: list[str]
+    slots: list[Slot]
     names: str
     """A query for (item, attribute)."""
 
-    def beside(self, items: ItemCells, cells: str, key_cells: list[str], source: str) -> str:
-        """A query with a row for each of `items` and of these. `cells` begin with `key_cells`."""
-        own = filled(self.cells).sql
-        if items.many:
-            texts = items.sql
-            if items.type != "VARCHAR":
-                texts = f"list_transform({texts}, lambda raw: {as_text('raw', items.type, 'item')})"
-            return ItemCells(f"list_concat({texts}, {own})").rows(cells, source)
+    def joined_to(self, items: ItemCells) -> ItemCells:
+        """The items of a row that has several or none, followed by these."""
+        if items is NO_ITEMS:
+            return in_slots(self.slots)
+        texts = items.sql
+        if items.type != "VARCHAR":
+            texts = f"list_transform({texts}, lambda raw: {as_text('raw', items.type, 'item')})"
+        return ItemCells(f"list_concat({texts}, {in_slots(self.slots).sql})")
+
+    def beside(self, item: ItemCells, cells: str, key_cells: list[str], table: Table) -> str:
+        """A query for rows of one `item` each, and for these. `cells` begin with the keys."""
+        keys = [f"k{i}" for i in range(len(key_cells))]
         return template("load/attributes.beside_long_rows").format(
             cells=cells,
-            item_text=as_text(items.sql, items.type, "item"),
+            item=item.sql if item.type == "VARCHAR" else as_text(item.sql, item.type, "item"),
             key_cells=", ".join(key_cells),
-            keyed=" AND ".join(f"k{i} IS NOT NULL" for i in range(len(key_cells))),
-            attributes=", ".join(f"{cell} AS item{i}" for i, cell in enumerate(self.cells)),
-            items=filled([f"item{i}" for i in range(len(self.cells))]).sql,
-            keys=", ".join(f"k{i}" for i in range(len(key_cells))),
-            source=source,
+            keys=", ".join(keys),
+            keyed=" AND ".join(f"{key} IS NOT NULL" for key in keys),
+            columns=", ".join(self.columns),
+            items=in_slots(self.slots).sql,
+            source=table.query,
         )
 
 
@@ -66,13 +70,16 @@ def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems |
     )
     scan.rehearse(query)
     values = session.scratch("attribute_values", query)
-    cells = []
+    slots = []
     for column, count, is_plain in session.rows("load/attributes.by_column", values=values):
         if count > FEW_VALUES:
             _refuse_too_many_values(scan, chosen, column, count)
-        cells.append(parts[column]["plain" if is_plain else "item"])
+        cell, item = parts[column]["cell"], parts[column]["plain" if is_plain else "item"]
+        slots.append(Slot(item, f"{cell if is_plain else f'({item})'} IS NOT NULL"))
     return AttributeItems(
-        cells or ["NULL::VARCHAR"], session.sql("load/attributes.names", values=values)
+        [each["cell"] for each in parts.values()],
+        slots or [Slot("NULL::VARCHAR", "false")],
+        session.sql("load/attributes.names", values=values),
     )
 
 

@@ -139,9 +139,11 @@ def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
     key_cells = [_key(table, key, alone=len(keys) == 1) for key in keys] or ["row_number() OVER ()"]
     key_cells = [f"{cell} AS k{i}" for i, cell in enumerate(key_cells)]
     cells = ", ".join([*key_cells, *_further_cells(table, chosen)])
-    query = items.rows(cells, table.query)
-    if attributes:
-        query = attributes.beside(items, cells, key_cells, table.query)
+    if attributes and items.many:
+        items = attributes.joined_to(items)
+    query = items.rows(cells, table)
+    if attributes and not items.many:
+        query = attributes.beside(items, cells, key_cells, table)
     rows = BasketRows(
         table,
         query,
@@ -156,7 +158,9 @@ def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
     )
     with blaming(table):
         scan.rehearse(f"SELECT *, {rows.parts['item_text']} FROM {query}")
-        if attributes or not table.cheap_to_reread or chosen.shape not in ("long", "list"):
+        is_plain = chosen.shape == "long" or (chosen.shape == "list" and not attributes)
+        is_cheap = table.cheap_to_reread and not table.untyped
+        if not is_cheap or not (is_plain or items.reads_columns_in_turn(table)):
             rows = replace(rows, query=scan.reader.session.scratch("rows", f"FROM {query}"))
     if chosen.label is None:
         return rows

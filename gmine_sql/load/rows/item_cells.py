@@ -1,27 +1,60 @@
-"""What the step of each shape gives: SQL for the items of one row."""
+"""What the step of each shape gives: SQL for the items of one row, and so for all rows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from gmine_sql.load.opening.source_table import Table
 from gmine_sql.store.templates import literal, template
 
 NO_VALUE = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N", "None")
 """What R, pandas, spreadsheets and databases write in a cell that has no value."""
 NO_VALUE_SQL = ", ".join(map(literal, NO_VALUE))
+MOST_COLUMNS_IN_TURN = 64
+"""Planning a query for each column takes time that grows with the square of their number."""
 
 
-class ItemCells(NamedTuple):
+class Slot(NamedTuple):
+    """SQL for the item that one column may hold, and for whether it does."""
+
+    item: str
+    is_filled: str
+
+
+@dataclass(frozen=True)
+class ItemCells:
     """`sql` gives a row's item or, if `many`, the list of its items, each of the given `type`."""
 
     sql: str
     type: str = "VARCHAR"
     many: bool = True
+    slots: Sequence[Slot] = ()
+    """The same items column by column, where each has a column of its own."""
 
-    def rows(self, cells: str, source: str) -> str:
+    def reads_columns_in_turn(self, table: Table) -> bool:
+        """Whether to make no lists, which pays where single columns are cheap to read."""
+        is_columnar = table.cheap_to_reread and not table.untyped
+        return is_columnar and 0 < len(self.slots) <= MOST_COLUMNS_IN_TURN
+
+    def rows(self, cells: str, table: Table) -> str:
         """A query with a row for each item, which has the given `cells` and then `raw`."""
-        query = f"(SELECT {cells}, {self.sql} AS raw FROM {source})"
-        return template("load/rows.unnested").format(rows=query) if self.many else query
+        if not self.reads_columns_in_turn(table):
+            query = f"(SELECT {cells}, {self.sql} AS raw FROM {table.query})"
+            return template("load/rows.unnested").format(rows=query) if self.many else query
+        is_empty = " AND ".join(f"({slot.is_filled}) IS NOT TRUE" for slot in self.slots)
+        parts = [
+            template("load/rows.of_one_column").format(
+                cells=cells, source=table.query, **slot._asdict()
+            )
+            for slot in (*self.slots, Slot("NULL", is_empty))
+        ]
+        return f"({' UNION ALL '.join(parts)})"
 
 
-def filled(cells: list[str], type: str = "VARCHAR") -> ItemCells:
-    """The items of a row that has a cell for each, with NULL in those that hold none."""
-    return ItemCells(template("load/shapes.filled").format(cells=", ".join(cells)), type)
+def in_slots(slots: Sequence[Slot], type: str = "VARCHAR") -> ItemCells:
+    """The items of a row that has a column for each."""
+    cells = ", ".join(f"if({slot.is_filled}, {slot.item}, NULL)" for slot in slots)
+    return ItemCells(template("load/shapes.filled").format(cells=cells), type, slots=slots)
+
+
+NO_ITEMS = ItemCells("[]::VARCHAR[]")

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
-from gmine_sql.load.opening.source_table import Table, folded, is_number, stem
+from gmine_sql.load.opening.source_table import Table, folded, is_number, is_whole, stem
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
-from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, filled
+from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.store.templates import literal, template
 
@@ -20,7 +20,7 @@ _ROWS_TO_TELL_A_MEASURE = 20
 
 def flags(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     """Columns that only look one-hot, so that any number but 0 and 1 is an error."""
-    return _cells(scan.table, chosen.items, "flag")
+    return in_slots([_slot(scan.table, column, only_flags=True) for column in chosen.items])
 
 
 def pivot(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
@@ -36,30 +36,39 @@ def pivot(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         raise InputError(f"{table.title} needs a header with the name of each item.")
     if not chosen.items_are_named:
         _refuse_keys_and_totals(scan, [i for i in columns if table.types[i] != "BOOLEAN"])
-    return _cells(table, columns, "quantity")
+    return in_slots([_slot(table, column, only_flags=False) for column in columns])
 
 
-def _cells(table: Table, columns: Sequence[int], of_numbers: str) -> ItemCells:
-    cells = []
-    for i in columns:
-        kind = of_numbers if is_number(table.types[i]) else "written_quantity"
-        cell = template(f"load/shapes.{'boolean' if table.types[i] == 'BOOLEAN' else kind}")
-        parts = {"text": table.text(i), "name": literal(table.names[i]), "no_value": NO_VALUE_SQL}
-        cells.append(cell.format(cell=f"c{i}", **parts))
-    return filled(cells)
+def _slot(table: Table, column: int, only_flags: bool) -> Slot:
+    """A negative quantity, such as a return, gives a blank item, which is counted as left out."""
+    cell, type, name = f"c{column}", table.types[column], literal(table.names[column])
+    if type == "BOOLEAN":
+        return Slot(name, cell)
+    parts = {"cell": cell, "text": table.text(column), "name": name, "no_value": NO_VALUE_SQL}
+    if only_flags:
+        return Slot(name, f"{template('load/shapes.flag').format(**parts)} = 1")
+    if not is_number(type):
+        cell = template("load/shapes.written_quantity").format(**parts)
+    elif not is_whole(type):
+        cell = f"if(isnan({cell}), 0, {cell})"
+    return Slot(f"if({cell} > 0, {name}, '')", f"{cell} <> 0")
 
 
 def _refuse_keys_and_totals(scan: SourceScan, columns: Sequence[int]) -> None:
     """A key or a total is a positive number too, and would be an item of every basket."""
     if not columns:
         return
-    numbers = ", ".join(f"try_cast({scan.table.text(i)} AS DOUBLE)" for i in columns)
+    table = scan.table
+    cells = [f"c{i}" if is_number(table.types[i]) else table.text(i) for i in columns]
+    numbers = ", ".join(f"try_cast({cell} AS DOUBLE)" for cell in cells)
     rows = scan.ask(f"SELECT {numbers} FROM {scan.sample()}")
     for column, values in zip(columns, zip(*rows)):
-        name = scan.table.names[column]
-        if _is_no_quantity(name, [value or 0 for value in values], is_first=column == 0):
+        name = table.names[column]
+        if _is_no_quantity(
+            name, [each if each and each > 0 else 0 for each in values], is_first=column == 0
+        ):
             raise InputError(
-                f"The column {name!r} of {scan.table.title} looks like a key or a total, and not "
+                f"The column {name!r} of {table.title} looks like a key or a total, and not "
                 "like the quantities of an item. If it is the key, name it with basket=. Otherwise "
                 "name the columns that are items with items=, and leave out any row of totals "
                 "with filter=."

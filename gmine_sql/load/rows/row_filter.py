@@ -34,7 +34,7 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
     session = scan.reader.session
     with _blaming(scan.table, condition):
         parsed = str(duckdb.SQLExpression(condition))  # One expression, and so no second statement.
-        uses = column_uses(condition)
+        uses = _uses(scan.table, condition)
         places = {name: i for name in uses if (i := _place(scan.table, name)) is not None}
         source = scan.whole(list(places.values()))
         operands = {name: _operand(scan, column, uses[name]) for name, column in places.items()}
@@ -49,11 +49,23 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
             source=source,
             condition=parsed,
         )
-        scan.continue_with("filtered", query)
-    after = session.size_of(scan.table.query)
+        if "(" in condition:  # A function such as random() may choose other rows each time.
+            scan.continue_with("filtered", query)
+        else:
+            scan.table = replace(scan.table, query=f"({query})")
+        ((after,),) = scan.ask(f"SELECT count(*) FROM {scan.table.query}")
     if before and not after:
         scan.table = replace(scan.table, title=f"What filter= leaves of {scan.table.title}")
-    return before - after
+    return before - int(after)
+
+
+def _uses(table: Table, condition: str) -> dict[str, Use]:
+    """Typed columns need no parsing of the condition, and a few too many do no harm."""
+    if table.untyped:
+        return column_uses(condition)
+    names = [name.lower() for name in table.names if name]
+    text = condition.lower().replace('""', '"')
+    return {name: "unknown" for name in names if name in text and names.count(name) == 1}
 
 
 def _place(table: Table, name: str) -> int | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gmine_sql.load.columns.chosen_columns import ChosenColumns, Shape
-from gmine_sql.load.rows.item_cells import ItemCells
+from gmine_sql.load.rows.item_cells import NO_ITEMS, ItemCells
 from gmine_sql.load.rows.one_hot import flags, pivot
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.load.rows.text_lists import text_list
@@ -31,10 +31,6 @@ def _json(_scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     return ItemCells(template("load/shapes.json").format(cell=f"c{chosen.items[0]}"), "JSON")
 
 
-def _no_items(_scan: SourceScan, _chosen: ChosenColumns) -> ItemCells:
-    return ItemCells("[]::VARCHAR[]")
-
-
 _STEPS: dict[Shape, Callable[[SourceScan, ChosenColumns], ItemCells]] = {
     "long": _long,
     "list": _list,
@@ -43,5 +39,5 @@ _STEPS: dict[Shape, Callable[[SourceScan, ChosenColumns], ItemCells]] = {
     "wide": wide,
     "flags": flags,
     "pivot": pivot,
-    "no items": _no_items,
+    "no items": lambda _scan, _chosen: NO_ITEMS,
 }

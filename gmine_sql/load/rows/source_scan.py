@@ -23,6 +23,7 @@ class SourceScan:
     may_be_a_stream: bool = False
     """A relation may give its rows only once, or other rows each time."""
     _copy: str | None = None
+    """The scratch name of the temporary table that `table` reads, if it reads one."""
 
     def sample(self, condition: str = "true") -> str:
         """A query for the first rows that meet a condition."""
@@ -56,5 +57,5 @@ class SourceScan:
         if self._copy is None:
             self.reader.rehearse(query)
         elif session.in_callers_transaction:  # The side connection sees no temporary table.
-            batches = nanoarrow.Array(session.connection.table(self.table.query))
+            batches = nanoarrow.Array(session.connection.table(session.scratch_name(self._copy)))
             session.rehearse(query, {self._copy: ArrowStream(batches)})

@@ -49,6 +49,7 @@ def _written(text: str, separator: str, is_of_r: bool) -> str:
         "separator": literal(separator),
         "element": literal(element),
         "list": literal(f"(?s){_LIST}"),
+        "quoted": template("load/text_lists.quoted"),
         "is_of_r": is_of_r,
         "no_value": NO_VALUE_SQL,
         "unescaped": template("load/text_lists.unescaped"),

@@ -3,28 +3,39 @@
 from collections.abc import Sequence
 
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
-from gmine_sql.load.opening.source_table import is_whole
-from gmine_sql.load.rows.item_cells import NO_VALUE, NO_VALUE_SQL, ItemCells, filled
+from gmine_sql.load.opening.source_table import Table, is_whole
+from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.store.templates import literal, template
 
 
 def wide(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     """The cells of a row that are no padding."""
-    table = scan.table
+    table, cells = scan.table, [f"c{column}" for column in chosen.items]
     types = {table.types[column] for column in chosen.items}
     if len(types) == 1 and is_whole(min(types)):
-        return filled([f"c{column}" for column in chosen.items], min(types))
+        return in_slots([Slot(cell, f"{cell} IS NOT NULL") for cell in cells], min(types))
     texts = [table.text(column) for column in chosen.items]
+    padding = _padding(scan, chosen.items, texts)
+    items = texts
+    if types == {"VARCHAR"}:  # Storing trims each spelling once, which is faster.
+        items = cells
     if table.untyped:
-        texts = _without_added_decimals(scan, texts)
-    words = _padding_words(scan, chosen.items, texts)
-    for word in words:
-        texts = [template("load/shapes.unless").format(text=t, word=literal(word)) for t in texts]
-    return filled(texts)
+        items = _without_added_decimals(scan, items, texts)
+    conditions = [
+        f"{cell}::VARCHAR NOT IN ({', '.join(map(literal, padding))})"
+        if padding and _is_text(table, column)
+        else f"{cell if _is_text(table, column) else text} IS NOT NULL"
+        for column, cell, text in zip(chosen.items, cells, texts)
+    ]
+    return in_slots(list(map(Slot, items, conditions)))
 
 
-def _without_added_decimals(scan: SourceScan, texts: list[str]) -> list[str]:
+def _is_text(table: Table, column: int) -> bool:
+    return table.types[column].startswith(("VARCHAR", "ENUM"))
+
+
+def _without_added_decimals(scan: SourceScan, items: list[str], texts: list[str]) -> list[str]:
     """pandas saves the item 501 as 501.0 in those columns that have padding."""
     checks = [
         template("load/shapes.has_added_decimals").format(text=text, no_value=NO_VALUE_SQL)
@@ -32,7 +43,7 @@ def _without_added_decimals(scan: SourceScan, texts: list[str]) -> list[str]:
     ]
     (found,) = scan.ask(f"SELECT {', '.join(checks)} FROM {scan.sample()}")
     if not any(found):
-        return texts
+        return items
     # A column that is blank in the sample has padding too.
     return [
         text if has_them is False else template("load/rows.key").format(value=text)
@@ -40,21 +51,21 @@ def _without_added_decimals(scan: SourceScan, texts: list[str]) -> list[str]:
     ]
 
 
-def _padding_words(scan: SourceScan, columns: Sequence[int], texts: list[str]) -> list[str]:
-    """A word such as NA is padding if no cell is blank or a row repeats it, or else an item."""
-    written = [f"c{i}" for i in columns if scan.table.types[i].startswith(("VARCHAR", "ENUM"))]
-    if not written:
-        return []
-    source = scan.whole()
-    distinct = " UNION ".join(f"SELECT DISTINCT {cell}::VARCHAR FROM {source}" for cell in written)
-    query = template("load/shapes.words").format(distinct=distinct, no_value=NO_VALUE_SQL)
-    found = {word for (word,) in scan.ask(query)}
-    words = [word for word in NO_VALUE if word in found]
-    if "" not in found:
-        return words
-    repeats = template("load/shapes.repeats")
-    return [
-        word
-        for word in words
-        if scan.ask(repeats.format(texts=", ".join(texts), word=literal(word), source=source))
+def _padding(scan: SourceScan, columns: Sequence[int], texts: list[str]) -> list[str]:
+    """The padding cells as they are written: blanks, and words such as NA.
+
+    A word is padding if no cell is blank or if a row repeats it. Otherwise it is an item.
+    """
+    source, no_values = scan.whole(), template("load/shapes.no_values")
+    queries = [
+        no_values.format(cell=f"c{column}", text=text, source=source, no_value=NO_VALUE_SQL)
+        for column, text in zip(columns, texts)
+        if _is_text(scan.table, column)
     ]
+    spellings = dict(scan.ask(" UNION ALL ".join(queries))) if queries else {}
+    words = set(spellings.values()) - {None}
+    parts = {"texts": ", ".join(texts), "source": source}
+    if words and scan.ask(template("load/shapes.has_blanks").format(**parts)):
+        repeats = template("load/shapes.repeats")
+        words = {word for word in words if scan.ask(repeats.format(word=literal(word), **parts))}
+    return sorted(cell for cell, word in spellings.items() if word is None or word in words)
