@@ -42,7 +42,7 @@ CASE
     WHEN {cell}::VARCHAR IN ('', '0.0', 'False', 'false', 'FALSE') THEN 0
     WHEN lower({text}) IN ('true', 'yes') THEN 1
     WHEN {text} IS NULL OR lower({text}) IN ('false', 'no') OR {text} IN ({no_value}) THEN 0
-    ELSE coalesce(sign(try_cast(translate({text}, ',. ', '') AS DOUBLE)), error(
+    ELSE coalesce(sign(try_cast(regexp_replace({text}, '[,.\pZ]', '', 'g') AS DOUBLE)), error(
         'The one-hot column ' || {name} || ' holds ' || {text} || '. Only true, false and numbers belong there. If this column is the key, name it with basket=, and if it describes the basket, with keep= or attributes=. Or name just the columns that are items with items=.'
     ))
 END

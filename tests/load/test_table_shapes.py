@@ -249,3 +249,27 @@ def test_the_commonest_label_wins(load):
 def test_a_label_needs_one_item_a_row():
     with pytest.raises(OptionError, match="label= needs one item a row"):
         read(SALES, items=["sku", "c1"], label="name")
+
+
+def test_a_header_in_capitals_gives_the_same_attributes(tmp_path):
+    path = written(tmp_path, "SEX,AGE\nf,1\n")
+    assert read(path, attributes="sex") == [["sex=f"]]
+
+
+def test_quantities_as_a_spreadsheet_writes_them(tmp_path):
+    path = written(tmp_path, "jam;oats;tea\n1\u202f200;0,00;n/a\n;0,5;TRUE\n")
+    assert read(path, format="onehot") == [["jam"], ["oats", "tea"]]
+
+
+@pytest.mark.parametrize("rows", [5000, 3])
+def test_item_columns_of_parquet_keep_their_rows_together(tmp_path, rows):
+    baskets = [[f"a{i}", *[f"b{i}"] * (i % 3 == 0)] for i in range(rows)]
+    pd.DataFrame(baskets, columns=["x", "y"]).to_parquet(tmp_path / "w.parquet", row_group_size=700)
+    assert read(tmp_path / "w.parquet", items=["x", "y"]) == sorted(baskets)
+
+
+@pytest.mark.parametrize(
+    "cell", ['c("a", "b c")', '{a,"b c"}', "['a'\n 'b c']", '["a","b\\u0020c"]']
+)
+def test_short_plain_lists(cell):
+    assert read({"goods": [cell]}, items="goods") == [["a", "b c"]]

@@ -1,8 +1,8 @@
 """Chooses, by the options and the headers alone, the part that each of a table's columns plays."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gmine_sql.errors import InputError, OptionError
@@ -25,7 +25,8 @@ class ChosenColumns:
     items: Sequence[int]
     items_are_named: bool = False
     separator: str | None = None
-    attributes: Sequence[int] = ()
+    attributes: Mapping[int, str] = field(default_factory=dict)
+    """Each one's name as the caller spells it, so that a header's letter case changes no item."""
     kept: Sequence[int] = ()
     value: int | None = None
     label: int | None = None
@@ -49,11 +50,12 @@ def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
     value = None if layout.value is None else table.find(layout.value, "value")
     label = None if layout.label is None else table.find(layout.label, "label")
     named = [] if layout.all_are_attributes else column_list(layout.attributes)
-    attributes = list(dict.fromkeys(table.find(name, "attributes") for name in named))
+    attributes = dict(_attribute(table, name) for name in named)
     chosen = _keys_and_items(table, layout, keys, [*kept, *attributes], _given(value, label))
     if layout.all_are_attributes:
         customer = None if layout.customer is None else table.find(layout.customer, "customer")
-        attributes = _others(table, [*chosen.used, *_given(value, label, customer)])
+        rest = _others(table, [*chosen.used, *_given(value, label, customer)])
+        attributes = {column: table.names[column] for column in rest}
         if not attributes:
             raise OptionError(f"attributes: {table.title} has no column left for them.")
     for option, column in ("value", value), ("label", label):
@@ -65,6 +67,12 @@ def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
     if value in chosen.used:
         raise OptionError(f"value: the column {layout.value!r} is the basket or the item.")
     return replace(chosen, attributes=attributes, kept=kept, value=value, label=label)
+
+
+def _attribute(table: Table, name: Column) -> tuple[int, str]:
+    column = table.find(name, "attributes")
+    header = table.names[column]
+    return column, str(name).strip() if folded(name) == folded(header) else header
 
 
 def _keys_and_items(

@@ -53,12 +53,12 @@ def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems |
     if not chosen.attributes:
         return None
     source, table, session = scan.whole(), scan.table, scan.reader.session
-    names = [table.names[column] for column in chosen.attributes]
+    names = list(chosen.attributes.values())
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"attributes: {table.title} has several columns {repeated[0]!r}.")
     parts = {
         column: {"cell": f"c{column}", "name": literal(name), "text": table.text(column)}
-        for column, name in zip(chosen.attributes, names)
+        for column, name in chosen.attributes.items()
     }
     for each in parts.values():
         each["plain"] = template("load/attributes.plain_item").format(**each)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gmine_sql.load.opening.source_table import Table
 from gmine_sql.store.templates import literal, template
 
-NO_VALUE = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N", "None")
+NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N", "None")
 """What R, pandas, spreadsheets and databases write in a cell that has no value."""
 NO_VALUE_SQL = ", ".join(map(literal, NO_VALUE))
 MOST_COLUMNS_IN_TURN = 64

@@ -35,8 +35,9 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
     with _blaming(scan.table, condition):
         parsed = str(duckdb.SQLExpression(condition))  # One expression, and so no second statement.
         uses = _uses(scan.table, condition)
-        places = {name: i for name in uses if (i := _place(scan.table, name)) is not None}
-        source = scan.whole(list(places.values()))
+    places = {name: i for name in uses if (i := _place(scan.table, name)) is not None}
+    source = scan.whole(list(places.values()))
+    with _blaming(scan.table, condition):
         operands = {name: _operand(scan, column, uses[name]) for name, column in places.items()}
         operands = _that_bind(session.connection, operands, parsed)
         before = session.size_of(source)
