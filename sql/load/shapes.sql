@@ -18,6 +18,11 @@ FROM (
 )
 WHERE coalesce({text}, '') IN ('', {no_value})
 
+-- name: footer
+-- In a text file a blank cell is '', and only one that a short line lacks is NULL.
+SELECT c0 FROM {source}
+WHERE c1 IS NULL AND EXISTS (FROM {source} WHERE {last} IN ('', 'NA')) LIMIT 1
+
 -- name: has_blanks
 SELECT true FROM {source} WHERE list_count([{texts}]) < len([{texts}]) LIMIT 1
 

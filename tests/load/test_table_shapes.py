@@ -273,3 +273,8 @@ def test_item_columns_of_parquet_keep_their_rows_together(tmp_path, rows):
 )
 def test_short_plain_lists(cell):
     assert read({"goods": [cell]}, items="goods") == [["a", "b c"]]
+
+
+def test_a_footer_under_item_columns_is_no_basket(tmp_path):
+    with pytest.raises(InputError, match="footer"):
+        read(written(tmp_path, "a,b\ntea,jam\ntea,\nExported today\n"), items=["a", "b"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, is_whole
 from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
@@ -16,6 +17,8 @@ def wide(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     if len(types) == 1 and is_whole(min(types)):
         return in_slots([Slot(cell, f"{cell} IS NOT NULL") for cell in cells], min(types))
     texts = [table.text(column) for column in chosen.items]
+    if table.delimited:
+        _refuse_footer(scan, max(chosen.items))
     padding = _padding(scan, chosen.items, texts)
     items = texts
     if types == {"VARCHAR"}:  # Storing trims each spelling once, which is faster.
@@ -29,6 +32,16 @@ def wide(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         for column, cell, text in zip(chosen.items, cells, texts)
     ]
     return in_slots(list(map(Slot, items, conditions)))
+
+
+def _refuse_footer(scan: SourceScan, last: int) -> None:
+    """Short baskets may end their lines early, but not in a file that pads the others."""
+    query = template("load/shapes.footer").format(last=f"c{last}", source=scan.whole([0, 1]))
+    for (line,) in scan.ask(query):
+        raise InputError(
+            f"The line {line!r} of {scan.table.title} has one cell, while other short baskets are "
+            "padded. Complete it, or remove it if it is a footer."
+        )
 
 
 def _is_text(table: Table, column: int) -> bool:
