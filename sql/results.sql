@@ -3,18 +3,34 @@
 -- name: next_run_id
 SELECT nextval({sequence})
 
--- name: add_items
--- The run keeps today's labels. They are those of `items`, made without labelling every product.
-INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
+-- name: may_have_labels
+-- Making labels takes as long as a small run. With none loaded, only a code in a category gets one.
+SELECT EXISTS (FROM {g}.taxonomy_labels WHERE label IS NOT NULL)
+    OR EXISTS (FROM {g}.sold_items WHERE label IS NOT NULL)
+    OR EXISTS (
+        FROM {found} JOIN {g}.item_names USING (item_id) JOIN {g}.taxonomy_edges ON child_id = item_id
+        WHERE regexp_matches(item, '\d')
+    )
+
+-- name: labels
+-- The labels of the view `items`, made for the run's g-items and those that could look like them.
 WITH stems AS (SELECT stem FROM {g}.label_stems SEMI JOIN {found} USING (item_id)),
 alike AS (
     FROM {g}.described_items SEMI JOIN (FROM {g}.label_stems SEMI JOIN stems USING (stem)) USING (item_id)
 ),
 parents AS (FROM {g}.item_parents)
+FROM {g}.labels_from('alike', 'parents')
+
+-- name: no_labels
+SELECT NULL::INTEGER AS item_id, NULL::VARCHAR AS label WHERE false
+
+-- name: add_items
+-- The run keeps today's labels.
+INSERT INTO {g}.run_items (run_id, item_no, item, label, count, allowed, parent_nos, ancestor_nos)
 SELECT {run}, item_no, item, coalesce(label, item), count, allowed, parent_nos, ancestor_nos
 FROM {found}
 JOIN {g}.item_names USING (item_id)
-LEFT JOIN {g}.labels_from('alike', 'parents') USING (item_id)
+LEFT JOIN ({labels}) AS labels USING (item_id)
 
 -- name: add_segment
 INSERT INTO {g}.run_baskets (run_id, basket_no) SELECT {run}, basket_no FROM {baskets}

@@ -81,4 +81,5 @@ def in_flags(message: str, names: Mapping[str, str]) -> str:
     for call, command in _CALLS.items():
         message = message.replace(call, command)
     message = re.sub(f"{_QUOTED}|{_KEYWORD}", respell, message)
-    return re.sub(r'(--[a-z-]+ [a-z]+ or )"([a-z]+)"', r"\1\2", message)
+    more_choices = r'--[a-z-]+ [a-z]+(, "[a-z]+")* or "[a-z]+"'
+    return re.sub(more_choices, lambda found: found[0].replace('"', ""), message)

@@ -54,7 +54,8 @@ def summarise(session: Session, info: Mapping[str, Any], n: int) -> Summary:
     headline = f"{wording.title(info)}: {counted(baskets, 'basket')}, {wording.question(info)}"
     result = f"Found {wording.answer(info)} in {info['seconds']:.1f} s"
     if info["min_confidence"] is None:
-        heading = f"Most frequent {info['itemsets']} itemsets"
+        form = "" if info["itemsets"] == "frequent" else f"{info['itemsets']} "
+        heading = f"Most frequent {form}itemsets"
         statements = [
             wording.Statement(
                 wording.together(labels), f"{counted(count, 'basket')} ({count / baskets:.1%})"

@@ -57,7 +57,10 @@ class RunWriter:
             "parent_nos": numbers(survey.taxonomy.parents),
             "ancestor_nos": numbers(survey.taxonomy.ancestors),
         }
-        self._insert("results.add_items", found)
+        session, sent = self._session, self._session.send("found", found)
+        has_labels = session.value("results.may_have_labels", found=sent)
+        labels = session.sql(f"results.{'labels' if has_labels else 'no_labels'}", found=sent)
+        session.rows("results.add_items", run=self.run_id, found=sent, labels=labels)
 
     def item_names(self) -> dict[int, str]:
         """The name of each g-item that `add_items` has stored."""

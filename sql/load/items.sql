@@ -48,6 +48,9 @@ SELECT min(item, 3) FROM {spellings} WHERE all_rows > keyed_rows
 -- name: sold
 (SELECT item FROM {g}.item_names SEMI JOIN {g}.sold_items USING (item_id))
 
+-- name: sold_attributes
+(SELECT item FROM {g}.item_names JOIN {g}.sold_items USING (item_id) WHERE attribute IS NOT NULL)
+
 -- name: in_taxonomy
 (SELECT item FROM {g}.item_names SEMI JOIN {g}.taxonomy_edges ON child_id = item_id)
 

@@ -30,6 +30,7 @@ def test_attributes_are_not_missed_in_the_taxonomy_and_survive_changes():
     assert [described(db)[f"weekend={day}"][1] for day in ("true", "false")] == ["weekend"] * 2
     survey = db.load_transactions([{"smokes": "no"}] * 2, attributes="*", if_exists="replace")
     assert (survey.baskets, survey.missing_from_taxonomy) == (2, 0)
+    assert db.load_taxonomy([("rum", "drink")], if_exists="replace").missing_from_taxonomy == 0
 
 
 def test_labels_follow_a_respelling_and_survive_changes():

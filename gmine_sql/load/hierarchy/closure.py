@@ -180,9 +180,12 @@ def _meet_items(
                 'With baskets in Spark, match="loose" needs the taxonomy loaded first.'
             )
         missing = missing_items(session, missing.table, respelled)
-    else:
+    none_match = missing.size == session.size_of(f"{session.qualified}.sold_items")
+    if missing.size:  # An attribute, such as weekend=true, needs no place in the taxonomy.
+        missing = missing_items(session, missing.table, session.sql("load/items.sold_attributes"))
+    if none_match:
         advice = "Check child= or item=." if has_items else _ONLY_CATEGORIES
-        refuse_no_match(session, f"{session.qualified}.sold_items", missing, nodes, advice)
+        refuse_no_match(session, missing.table, missing, nodes, advice)
     return respelled, missing
 
 
