@@ -1,9 +1,12 @@
 """The call that loads baskets."""
 
 import logging
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from gmine_sql.api.connected import IF_EXISTS, Connected, is_spark_frame
+from gmine_sql.count.plan import Plan
 from gmine_sql.errors import OptionError
 from gmine_sql.kernels.preload import preloading
 from gmine_sql.load import transactions
@@ -96,3 +99,11 @@ class BasketCalls(Connected):
                 )
         log.info("%s", summary)
         return summary
+
+    def _may_fill_memory(self, source: object) -> bool:
+        """Whether this is a file above an eighth of `memory_limit`, or half the default budget."""
+        if isinstance(source, str | os.PathLike):
+            budget = Plan().settled(self._session).memory_budget
+            with suppress(OSError, ValueError):
+                return Path(source).stat().st_size > budget // 2
+        return False

@@ -1,12 +1,8 @@
 """The calls that load and drop a taxonomy."""
 
 import logging
-import os
-from contextlib import suppress
-from pathlib import Path
 
 from gmine_sql.api.connected import IF_EXISTS, Connected, is_spark_frame
-from gmine_sql.count.plan import Plan
 from gmine_sql.load.hierarchy import closure
 from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR
 from gmine_sql.load.hierarchy.edges import TaxonomyOptions
@@ -102,11 +98,3 @@ class TaxonomyCalls(Connected):
         """Make the data flat again. Stored runs keep their own copy of what they used."""
         with self._operation(write=True) as session:
             closure.drop_taxonomy(session)
-
-    def _may_fill_memory(self, source: object) -> bool:
-        """Whether this is a file above an eighth of `memory_limit`, or half the default budget."""
-        if isinstance(source, str | os.PathLike):
-            budget = Plan().settled(self._session).memory_budget
-            with suppress(OSError, ValueError):
-                return Path(source).stat().st_size > budget // 2
-        return False

@@ -17,7 +17,7 @@ END
 -- many baskets into one. As one part of a key, NA may be a region.
 CASE
     WHEN {alone} AND {cell}::VARCHAR IN ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan') THEN NULL
-    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,5}})?E\+\d\d') THEN error(
+    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,14}})?E\+\d\d') THEN error(
         'The basket key ' || {cell} || ' is a number that a spreadsheet has rounded. Export the column as text.'
     )
     ELSE {key}

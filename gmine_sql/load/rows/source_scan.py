@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import nanoarrow
-
 from gmine_sql.load.opening.source_table import Table
 from gmine_sql.load.opening.sources import Reader, blaming
-from gmine_sql.store.arrow import ArrowStream
+from gmine_sql.store.arrow import held_rows
 
 SAMPLED_ROWS = 1000
 
@@ -57,5 +55,5 @@ class SourceScan:
         if self._copy is None:
             self.reader.rehearse(query)
         elif session.in_callers_transaction:  # The side connection sees no temporary table.
-            batches = nanoarrow.Array(session.connection.table(session.scratch_name(self._copy)))
-            session.rehearse(query, {self._copy: ArrowStream(batches)})
+            rows = held_rows(session.connection.table(session.scratch_name(self._copy)))
+            session.rehearse(query, {self._copy: rows})
