@@ -278,3 +278,15 @@ def test_short_plain_lists(cell):
 def test_a_footer_under_item_columns_is_no_basket(tmp_path):
     with pytest.raises(InputError, match="footer"):
         read(written(tmp_path, "a,b\ntea,jam\ntea,\nExported today\n"), items=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "odd", [[], ["it's"], ["a, b"], ['say "hi"', "x"], ["é]"], [None, "x"], ["back\\slash"]]
+)
+@pytest.mark.parametrize("written", [repr, json.dumps])
+def test_one_odd_list_late_in_a_parquet_file_is_read_in_full(tmp_path, odd, written):
+    baskets = [["jam", "tea"], ["tea"]] * 600 + [odd]
+    path = tmp_path / "lists.parquet"
+    pd.DataFrame({"goods": list(map(written, baskets))}).to_parquet(path)
+    named = [sorted(filter(None, basket)) for basket in baskets if basket]
+    assert read(path, items="goods") == sorted(named)

@@ -27,6 +27,11 @@ class Table:
     partitions: Sequence[int] = ()
     """The columns that come from folder names such as store=7."""
 
+    @property
+    def is_columnar(self) -> bool:
+        """Whether single columns are cheap to read again, and need no cleaning."""
+        return self.cheap_to_reread and not self.untyped
+
     def find(self, name: Column, option: str) -> int:
         """The column with this name, or else with this name but for letter case and padding."""
         exact = [i for i, each in enumerate(self.names) if each == str(name)]

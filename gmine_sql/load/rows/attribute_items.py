@@ -23,7 +23,8 @@ class AttributeItems(NamedTuple):
     def joined_to(self, items: ItemCells) -> ItemCells:
         """The items of a row that has several or none, followed by these."""
         if items is NO_ITEMS:
-            return in_slots(self.slots)
+            # Row by row, a basket's answers stay together, and so are faster to group.
+            return ItemCells(in_slots(self.slots).sql, is_cheap=True)
         texts = items.sql
         if items.type != "VARCHAR":
             texts = f"list_transform({texts}, lambda raw: {as_text('raw', items.type, 'item')})"

@@ -35,7 +35,8 @@ class BasketRows:
     table: Table
     query: str
     keys: int
-    item_type: str
+    item_text: str
+    """SQL for the text of the item `raw`."""
     keyless: bool
     kept: Mapping[str, str] = field(default_factory=dict)
     """The name and the type of each kept column."""
@@ -66,7 +67,7 @@ class BasketRows:
             "keyed": keyed,
             "null_if_keyless": f"if({keyed}, true, NULL)" if keys[1:] else keys[0],
             "key_text": key_text,
-            "item_text": as_text("raw", self.item_type, "item"),
+            "item_text": self.item_text,
         }
 
 
@@ -148,7 +149,7 @@ def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
         table,
         query,
         len(key_cells),
-        "VARCHAR" if attributes else items.type,
+        as_text("raw", "VARCHAR" if attributes else items.type, "item"),
         keyless=not keys,
         kept={table.names[c]: "TEXT" if table.untyped else table.types[c] for c in chosen.kept},
         attributes=attributes.names if attributes else None,
@@ -157,10 +158,8 @@ def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
         integer_key=len(keys) <= 1 and all(table.types[key] in _WITHIN_BIGINT for key in keys),
     )
     with blaming(table):
-        scan.rehearse(f"SELECT *, {rows.parts['item_text']} FROM {query}")
-        is_plain = chosen.shape == "long" or (chosen.shape == "list" and not attributes)
-        is_cheap = table.cheap_to_reread and not table.untyped
-        if not is_cheap or not (is_plain or items.reads_columns_in_turn(table)):
+        scan.rehearse(f"SELECT *, {rows.item_text} FROM {query}")
+        if not table.is_columnar or not (items.is_cheap or items.reads_columns_in_turn(table)):
             rows = replace(rows, query=scan.reader.session.scratch("rows", f"FROM {query}"))
     if chosen.label is None:
         return rows

@@ -30,11 +30,12 @@ class ItemCells:
     many: bool = True
     slots: Sequence[Slot] = ()
     """The same items column by column, where each has a column of its own."""
+    is_cheap: bool = False
+    """Whether working `sql` out again takes less time than copying its rows would."""
 
     def reads_columns_in_turn(self, table: Table) -> bool:
         """Whether to make no lists, which pays where single columns are cheap to read."""
-        is_columnar = table.cheap_to_reread and not table.untyped
-        return is_columnar and 0 < len(self.slots) <= MOST_COLUMNS_IN_TURN
+        return table.is_columnar and 0 < len(self.slots) <= MOST_COLUMNS_IN_TURN
 
     def rows(self, cells: str, table: Table) -> str:
         """A query with a row for each item, which has the given `cells` and then `raw`."""

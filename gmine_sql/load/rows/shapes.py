@@ -19,12 +19,12 @@ def item_cells(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
 def _long(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     (column,) = chosen.items
     scan.table.text(column)  # Refuses lists and structs.
-    return ItemCells(f"c{column}", scan.table.types[column], many=False)
+    return ItemCells(f"c{column}", scan.table.types[column], many=False, is_cheap=True)
 
 
 def _list(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     (column,) = chosen.items
-    return ItemCells(f"(c{column}[:])", scan.table.types[column].rpartition("[")[0])
+    return ItemCells(f"(c{column}[:])", scan.table.types[column].rpartition("[")[0], is_cheap=True)
 
 
 def _json(_scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
