@@ -1,40 +1,29 @@
 """A stored run, and all that can be asked of it."""
 
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from duckdb import DuckDBPyRelation
 
+from gmine_sql.api.offer_calls import OfferCalls
+from gmine_sql.api.report_calls import ReportCalls
 from gmine_sql.errors import DatabaseError, GmineError
-from gmine_sql.load.columns.basket_options import BasketOptions
-from gmine_sql.load.opening.source_table import Column, Columns, column_list
-from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.options import Names, name_list, positive
 from gmine_sql.present import wording
 from gmine_sql.present.advice import advice, funnel_of
-from gmine_sql.present.export import export, to_mlxtend, write_rows
+from gmine_sql.present.export import export, to_mlxtend
 from gmine_sql.present.files import FilePath
-from gmine_sql.present.recommend import recommend
-from gmine_sql.present.report import MAX_RULES, write_report
 from gmine_sql.present.summary import Summary, summarise
 from gmine_sql.present.terminal import printable
-from gmine_sql.store.schema import ensure_schema
 from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import Itemset, StoredRun, need_rules
 
 
-class Run:
+class Run(OfferCalls, ReportCalls):
     """What `mine` returns. It reads from the database, which must still be open."""
-
-    def __init__(self, session: Session, info: Mapping[str, Any]) -> None:
-        self._session = session
-        self.info = info
-        """The run's row of `runs`: its parameters, sizes, time and prunings."""
-        self.id: int = info["run_id"]
 
     @classmethod
     def find(cls, session: Session, key: int | str | None) -> Self | None:
@@ -126,47 +115,6 @@ class Run:
         with self._reading() as session:
             return summarise(session, self.info, positive("n", n))
 
-    def recommend(
-        self,
-        baskets: object,
-        n: int = 5,
-        *,
-        by: str = "confidence",
-        path: FilePath | None = None,
-        basket: Columns = None,
-        item: Column | None = None,
-        items: Columns = None,
-        item_separator: str | None = None,
-        attributes: Columns = None,
-        filter: str | None = None,
-        format: str | None = None,
-        encoding: str = "utf-8",
-        delimiter: str | None = None,
-        header: bool | None = None,
-        sheet: str | int | None = None,
-    ) -> DuckDBPyRelation:
-        """For each basket, the top n g-items that it lacks, each with the best rule for it.
-
-        `by` names the measure that ranks rules. A `path` also gets the result, as from `export`.
-        The baskets, and the keywords after `path`, are those of `load_transactions`.
-        """
-        need_rules(self.info)
-        layout = BasketOptions(
-            basket=column_list(basket),
-            item=item,
-            items=items,
-            item_separator=item_separator,
-            format=format,
-            attributes=attributes,
-            filter=filter,
-        )
-        text = FileOptions(encoding, delimiter, header, sheet)
-        with self._reading() as session:
-            found = recommend(session, self.id, baskets, layout, text, n, by)
-            if path is not None:
-                write_rows(session, f"FROM {session.view('recommended', found)}", path)
-        return found
-
     def export(self, path: FilePath, what: str | None = None, *, format: str | None = None) -> Path:
         """Write the "findings", "rules" or "itemsets" as CSV, Parquet, JSON or JSON Lines.
 
@@ -190,11 +138,6 @@ class Run:
         """
         with self._reading() as session:
             return to_mlxtend(session, self.id, self._what(what), labels)
-
-    def report(self, path: FilePath, *, max_rules: int = MAX_RULES) -> Path:
-        """Write the findings and up to `max_rules` rules as one HTML file that needs no network."""
-        with self._reading() as session:
-            return write_report(session, self.info, path, positive("max_rules", max_rules))
 
     def __repr__(self) -> str:
         return printable(f"<{wording.title(self.info)}: {wording.answer(self.info)}>")
@@ -228,14 +171,6 @@ class Run:
     @cached_property
     def _stored(self) -> StoredRun:
         return StoredRun(self._session, self.info)
-
-    @contextmanager
-    def _reading(self) -> Iterator[Session]:
-        with self._session.operation(write=False):
-            ensure_schema(self._session)  # The caller may have rolled a migration back.
-            if not self._session.value("results.has_run", {"run": self.id}):
-                raise DatabaseError(f"Run {self.id} has been dropped or replaced.")
-            yield self._session
 
     def _rows(self, table: str) -> DuckDBPyRelation:
         with self._reading() as session:
