@@ -16,6 +16,7 @@ from gmine_sql.count.costs import Costs, Sizes
 from gmine_sql.count.plan import Plan
 from gmine_sql.database import Database, connect
 from gmine_sql.kernels import cache, jit, shipped
+from gmine_sql.present.companions import companions
 from gmine_sql.store.templates import literal
 from gmine_sql.synthetic import generate
 
@@ -98,6 +99,7 @@ def _ask(db: Database) -> None:
     run = db.mine(min_support=0.1, min_confidence=0.6, adjust_for="store")
     run.recommend([["tea"]])
     db.score(run.rules, by="store")
+    companions(db._session, run.info)
     db.affinities()
     db.affinities("tea", adjust_for="store")
     db.compare("store = 0", "store = 1")

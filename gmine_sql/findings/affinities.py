@@ -13,6 +13,7 @@ from gmine_sql.findings.evidence import MIN_LIFT, Evidence, least_z, q_values
 from gmine_sql.findings.strata import Customers
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Ragged, offsets
 from gmine_sql.kernels.group_counts import GroupCounts
+from gmine_sql.kernels.repeats import new_effects
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
@@ -45,6 +46,17 @@ class Affinities(NamedTuple):
         is_less = (z <= -needed) & (lift <= 1 / MIN_LIFT)
         return is_more(z, lift, self.tests).astype(np.int64) - is_less
 
+    def take(self, rows: Ints) -> "Affinities":
+        """Only the chosen pairs, in that order."""
+        return Affinities(
+            self.item_ids[rows],
+            self.other_ids[rows],
+            self.evidence.take(rows),
+            Customers._make(field[rows] for field in self.customers),
+            self.amounts[rows],
+            self.tests,
+        )
+
     def table(self, session: Session, order: Ints) -> DuckDBPyRelation:
         """The chosen rows with their names. It can be read until the operation ends."""
         evidence = self.evidence
@@ -72,6 +84,24 @@ class Affinities(NamedTuple):
 def is_more(z: Floats, lift: Floats, tests: float) -> Mask:
     """Whether a count lies above its expectation beyond chance, and by enough to matter."""
     return (z >= least_z(tests)) & (lift >= MIN_LIFT)
+
+
+def repeats(overlaps: Ragged, items: Items, evidence: Evidence, tests: float) -> Mask:
+    """Which of a named g-item's effects an earlier one tells on another level.
+
+    All have the same direction. `items` are the other g-items, and keys of `overlaps`.
+    """
+    # The named g-item gets the next number, and overlaps only itself.
+    named, is_used = len(overlaps.starts) - 1, np.zeros(len(overlaps.starts), np.bool_)
+    is_used[items] = True
+    starts, values = overlaps.only(is_used)
+    related = Ragged(np.append(starts, starts[-1] + 1), np.append(values, np.int32(named)))
+    counts, expected = evidence.observed, evidence.expected
+    if counts[0] < expected[0]:  # Half the usual rate is as strong an effect as twice that rate.
+        counts, expected = np.ceil(expected).astype(np.int64), np.asarray(counts + 0.5)
+    rules = np.stack([items, np.full_like(items, named)], axis=1)
+    needed, is_strong = np.full(len(items), least_z(tests)), np.ones(len(items), np.bool_)
+    return ~new_effects(rules, counts, expected, needed, is_strong, related, related)
 
 
 def unknown_customers(rows: int) -> Customers:

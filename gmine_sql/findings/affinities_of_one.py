@@ -15,13 +15,13 @@ from gmine_sql.errors import OptionError
 from gmine_sql.findings.affinities import (
     Affinities,
     narrowed,
+    repeats,
 )
 from gmine_sql.findings.against_named import AgainstNamed
-from gmine_sql.findings.evidence import Evidence, least_z
+from gmine_sql.findings.evidence import Evidence
 from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.findings.strata import Strata
 from gmine_sql.kernels.arrays import Items, Mask
-from gmine_sql.kernels.repeats import new_effects
 from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
@@ -71,19 +71,8 @@ def affinities_of_one(
 
 
 def _repeats(survey: Survey, sold: Items, items: Items, evidence: Evidence, tests: float) -> Mask:
-    """Which effects an earlier one tells on another level. All have the same direction."""
+    """`repeats`, with the overlaps of only these g-items, since a survey of all has too many."""
     if len(items) < 2:
         return np.zeros(len(items), np.bool_)
     few, numbers = narrowed(survey, np.sort(items)), np.argsort(np.argsort(items)) + 1
-    overlaps = overlaps_of(few, sold)
-    # The named g-item gets the next number, and overlaps only itself.
-    named = np.full(len(items), few.taxonomy.size)
-    related = overlaps.from_pairs(
-        np.append(overlaps.keys(), named[0]), np.append(overlaps.values, named[0]), named[0] + 1
-    )
-    counts, expected = evidence.observed, evidence.expected
-    if counts[0] < expected[0]:  # Half the usual rate is as strong an effect as twice that rate.
-        counts, expected = np.ceil(expected).astype(np.int64), np.asarray(counts + 0.5)
-    rules = np.stack([numbers, named], axis=1).astype(np.int32)
-    needed, is_strong = np.full(len(items), least_z(tests)), np.ones(len(items), np.bool_)
-    return ~new_effects(rules, counts, expected, needed, is_strong, related, related)
+    return repeats(overlaps_of(few, sold), numbers.astype(np.int32), evidence, tests)

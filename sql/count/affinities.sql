@@ -72,3 +72,12 @@ FROM (
     WHERE basket_no IN (SELECT basket_no FROM ({marked}) AS marked WHERE holds_named = 1)
 ) AS spent
 GROUP BY item_id
+
+-- name: in_order
+SELECT group_code, array_length(item_ids) AS items, item_ids
+FROM ({grouped}) AS grouped
+ORDER BY group_code, basket_no
+
+-- name: strata
+-- The stratum of each size from 0 to `most`.
+SELECT {stratum} AS stratum FROM range({most} + 1) AS sizes(size) ORDER BY size
