@@ -74,3 +74,11 @@ FROM {differences}
 JOIN {g}.item_names AS one ON one.item_id = one_id
 JOIN {g}.item_names AS other ON other.item_id = other_id
 ORDER BY place
+
+-- name: displayed_columns
+-- What a notebook reads of the scores. `place` is the segment as a number on an axis, or NULL.
+antecedent, consequent, segment::VARCHAR AS segment, {place} AS place, count, antecedent_count, confidence, stratified_lift
+
+-- name: extent
+-- The rows, the segments with NULL among them, those on the axis, and the length of the axis.
+count(*), count(DISTINCT [segment]), count(DISTINCT place), max(place) - min(place)

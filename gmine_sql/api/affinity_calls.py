@@ -1,5 +1,7 @@
 """The call that asks what goes with what."""
 
+from functools import partial
+
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
@@ -7,6 +9,8 @@ from gmine_sql.api.levels import SOLD_ITEMS, at_most_one, ids_on_level
 from gmine_sql.findings.affinities_of_level import affinities_of_level
 from gmine_sql.findings.affinities_of_one import affinities_of_one
 from gmine_sql.options import Names, name_list, some_text
+from gmine_sql.present.displays.affinity_display import affinity_display
+from gmine_sql.present.displays.hook import displayed
 from gmine_sql.store import catalog
 
 
@@ -36,6 +40,7 @@ class AffinityCalls(Connected):
             `expected_count`, `stratified_lift`, its 95% interval `low` and `high`, `q_value`,
             `direction`, `customers`, `value` and `excess_value`. `direction` is "more" or "less"
             where the effect is both credible and large enough to matter, and otherwise NULL.
+            A notebook draws the first rows of each direction.
 
         Raises:
             OptionError: The name, the level or a column is unknown, the g-item was never sold,
@@ -56,7 +61,9 @@ class AffinityCalls(Connected):
         with self._operation(write=False) as session, self._engine(where) as engine:
             if named is None:
                 ids = ids_on_level(session, chosen_level or SOLD_ITEMS)
-                return affinities_of_level(session, engine, self._plan, ids, columns)
-            (named_id,) = catalog.resolve(session, [named], "name").values()
-            level_ids = None if chosen_level is None else ids_on_level(session, chosen_level)
-            return affinities_of_one(session, engine, self._plan, named_id, level_ids, columns)
+                item, found = None, affinities_of_level(session, engine, self._plan, ids, columns)
+            else:
+                ((item, item_id),) = catalog.resolve(session, [named], "name").items()
+                level_ids = None if chosen_level is None else ids_on_level(session, chosen_level)
+                found = affinities_of_one(session, engine, self._plan, item_id, level_ids, columns)
+        return displayed(found, partial(affinity_display, session, item, where, columns))

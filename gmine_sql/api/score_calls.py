@@ -1,10 +1,14 @@
 """The calls that score given rules, and compare two segments."""
 
+from functools import partial
+
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
 from gmine_sql.api.levels import at_most_one, ids_on_level
 from gmine_sql.errors import OptionError
+from gmine_sql.present.displays.hook import displayed
+from gmine_sql.present.displays.score_display import score_display
 
 
 class ScoreCalls(Connected):
@@ -22,7 +26,8 @@ class ScoreCalls(Connected):
         Returns:
             A row for each rule and segment, even where the count is 0: `antecedent`, `consequent`,
             `segment`, `baskets`, `count`, `antecedent_count`, `consequent_count`, `confidence`,
-            `lift` and `stratified_lift`. A ratio is NULL where it would divide by 0.
+            `lift` and `stratified_lift`. A ratio is NULL where it would divide by 0. A notebook
+            draws the first rules, as trends if the segments are dates or numbers such as weeks.
 
         Raises:
             OptionError: A name is unknown, `by` or `where` cannot be evaluated, no basket meets
@@ -40,7 +45,8 @@ class ScoreCalls(Connected):
         if by is not None:
             _check_sql("by", by, "a kept column or one SQL expression")
         with self._operation(write=False) as session, self._engine(where) as engine:
-            return score(session, engine, self._plan, rules, by)
+            scores = score(session, engine, self._plan, rules, by)
+        return displayed(scores, partial(score_display, session, by, where))
 
     def compare(self, a: str, b: str, level: str | int | None = None) -> DuckDBPyRelation:
         """The pairs whose association differs between two segments, with the most at stake first.

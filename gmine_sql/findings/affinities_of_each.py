@@ -24,7 +24,9 @@ from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 
-STEPS_PER_CELL = 20
+MOST_LIFTED_ROWS = 30_000_000
+"""So many pairs of a basket's sold item and a g-item over it may be in memory."""
+STEPS_PER_CELL = 6
 """A cell of the table of counts costs about as much as so many g-items of a basket."""
 
 
@@ -75,7 +77,9 @@ class BasketsInStrata:
         lifted_rows = np.cumsum(by_item[items])
         taken = np.arange(1, len(items) + 1)
         for_each = lifted_rows + len(self.sizes) + STEPS_PER_CELL * self.strata_count * taken
-        return int(np.count_nonzero(taken * for_each <= steps))
+        return int(
+            np.count_nonzero((taken * for_each <= steps) & (lifted_rows <= MOST_LIFTED_ROWS))
+        )
 
 
 def affinities_of_each(

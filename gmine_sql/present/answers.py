@@ -27,10 +27,15 @@ def affinities_in_words(
             lists.append(_listing(title, statements, len(found)))
     if lists:
         return "\n\n".join(lists)
+    return no_affinity(name, len(rows))
+
+
+def no_affinity(name: str | None, tested: int) -> str:
+    """What to say if none of the tested g-items, or no pair of a level, has a direction."""
     if name is None:
         return "No pair on this level goes together beyond what basket size and chance would give."
     return printable(
-        f"Of {counted(len(rows), 'g-item')} tested, none is with {name} more or less often, by a "
+        f"Of {counted(tested, 'g-item')} tested, none is with {name} more or less often, by a "
         "margin that matters, than basket size and chance would give."
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gmine_sql.load.summaries import counted
+from gmine_sql.present.displays import markup
 
 SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 
@@ -20,14 +21,25 @@ class Profile:
     """(support, the count that it stands for, the g-items that reach it)."""
 
     def __str__(self) -> str:
-        lines = [
-            f"{self.baskets:,} baskets, with {self.items_per_basket:.1f} items on average",
-            f"{self.items:,} items sold and {self.categories:,} categories, "
-            f"on {counted(self.levels, 'level')}",
-            "",
-            "support     baskets  frequent g-items",
-        ]
         rows = [
             f"{share:<7g}{count:>12,}{items:>18,}" for share, count, items in self.frequent_items
         ]
-        return "\n".join(lines + rows)
+        return "\n".join([*self._shape(), "", "support     baskets  frequent g-items", *rows])
+
+    def _repr_html_(self) -> str:
+        most = max([1, *(items for _, _, items in self.frequent_items)])
+        rows = [
+            [f"{share:g}", f"{count:,}", f"{items:,}", markup.bar(items / most)]
+            for share, count, items in self.frequent_items
+        ]
+        headings = ["min_support", "Baskets needed", "Frequent items and categories", ""]
+        baskets, items = self._shape()
+        table = markup.table(headings, rows, "<>><")
+        return markup.whole(markup.title(baskets), markup.note(items), table)
+
+    def _shape(self) -> tuple[str, str]:
+        return (
+            f"{self.baskets:,} baskets, with {self.items_per_basket:.1f} items on average",
+            f"{self.items:,} items sold and {self.categories:,} categories, "
+            f"on {counted(self.levels, 'level')}",
+        )

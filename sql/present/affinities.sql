@@ -20,3 +20,6 @@ FROM {figures} AS figures
 JOIN {g}.items AS items ON items.item_id = figures.item_id
 JOIN {g}.item_names AS others ON others.item_id = figures.other_id
 ORDER BY place
+
+-- name: labels
+SELECT item, label FROM {g}.items WHERE item IN (SELECT unnest($items::VARCHAR[]))
