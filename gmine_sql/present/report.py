@@ -1,9 +1,10 @@
-"""`report`: one HTML file with its data, script, styles and plotting library inside."""
+"""`report` and `plot`: one HTML page with its data, scripts, styles and libraries inside."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -11,66 +12,71 @@ from typing import Any
 from gmine_sql.errors import GmineError
 from gmine_sql.present import wording
 from gmine_sql.present.files import FilePath, checked_path, replacing
-from gmine_sql.present.patterns import first_findings, labels, run_items
-from gmine_sql.present.summary import summarise
+from gmine_sql.present.report_data import origin, page_data, plot_data
+from gmine_sql.present.report_packing import packed
 from gmine_sql.store.session import Session
 
-MAX_RULES = 5000
-FINDINGS = 10
+MAX_RULES = 300_000
 _PAGE = Path(__file__).parent / "page"
+_LIBRARIES = {"plotly": "package_data/plotly.min.js", "itables": "html/dt_bundle.js"}
+"""The Python packages that ship Plotly and DataTables, and where in them each script lies."""
+
+
+@dataclass(frozen=True)
+class Plots:
+    """A run's plots, which a notebook displays inline. `html` is the page that draws them."""
+
+    html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        """A frame keeps the notebook's styles and its formula renderer away from the names."""
+        return (
+            '<iframe title="Plots of the run" style="width: 100%; height: 900px; border: 0" '
+            f'srcdoc="{escape(self.html)}"></iframe>'
+        )
 
 
 def write_report(session: Session, info: Mapping[str, Any], path: FilePath, max_rules: int) -> Path:
-    target, plotly = checked_path(session, path), _plotly()
-    data = json.dumps(_data(session, info, max_rules), separators=(",", ":"), allow_nan=False)
-    page = Template(_part("report.html")).substitute(
-        title=escape(wording.title(info)),
-        question=escape(wording.question(info)),
-        style=_part("report.css"),
-        plotly=plotly,
-        data=data.replace("<", "\\u003c"),  # So that no name can end the script element.
-        script="\n".join(map(_part, ("plots.js", "report.js"))),
-    )
+    """Write the whole page, and return where it is."""
+    target, libraries = checked_path(session, path), _libraries("plotly", "itables")
+    page = _page(session, info, "report", libraries, page_data(session, info, max_rules))
     with replacing(target) as draft:
         draft.write_text(page, encoding="utf-8")
     return target
 
 
-def _data(session: Session, info: Mapping[str, Any], max_rules: int) -> dict[str, Any]:
-    run_id = info["run_id"]
-    items = run_items(session, run_id)
-    rules = session.records(session.sql("present/report.rules"), {"run": run_id, "n": max_rules})
-    for rule in rules:
-        rule.update({side: labels(items, rule[side]) for side in ("antecedent", "consequent")})
-    sizes = ("baskets", "itemsets", "itemset_count", "rules", "rule_count")
-    return {
-        "run": {name: info[name] for name in sizes},
-        "summary": asdict(summarise(session, info, FINDINGS)),
-        "top": [
-            {"antecedent": found.antecedent, "consequent": [found.consequent]}
-            for found in first_findings(session, run_id, FINDINGS)
-        ],
-        "rules": rules,
-        "density": session.rows("present/report.density", {"run": run_id}),
-        "items": [
-            {
-                "label": item.label,
-                "count": item.baskets,
-                "parents": [no - 1 for no in item.parent_nos],
-                "ancestors": [no - 1 for no in item.ancestor_nos],
-            }
-            for item in items.values()
-        ],
-    }
+def plots(session: Session, info: Mapping[str, Any], max_rules: int) -> Plots:
+    """The same page with only its plots showing, and only their data."""
+    libraries = _libraries("plotly")
+    return Plots(_page(session, info, "plots", libraries, plot_data(session, info, max_rules)))
 
 
-def _part(name: str) -> str:
-    return (_PAGE / name).read_text(encoding="utf-8")
+def _page(
+    session: Session, info: Mapping[str, Any], mode: str, libraries: str, data: Mapping[str, Any]
+) -> str:
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return Template((_PAGE / "report.html").read_text(encoding="utf-8")).substitute(
+        mode=mode,
+        title=escape(wording.title(info)),
+        origin=escape(origin(session, info)),
+        style=_joined("*.css"),
+        libraries=libraries,
+        data=text.replace("<", "\\u003c"),  # So that no name can end the script element.
+        script=_joined("*.js"),
+    )
 
 
-def _plotly() -> str:
-    try:
-        from plotly.offline import get_plotlyjs
-    except ImportError as error:
-        raise GmineError('The report needs plotly: pip install ".[report]"') from error
-    return str(get_plotlyjs())
+def _joined(pattern: str) -> str:
+    """The scripts only define things until `start` is called, so any order serves."""
+    return "\n".join(file.read_text(encoding="utf-8") for file in sorted(_PAGE.glob(pattern)))
+
+
+def _libraries(*packages: str) -> str:
+    """The scripts of installed packages, packed, as JSON. The packages are not imported."""
+    scripts = {}
+    for package in packages:
+        spec = find_spec(package)
+        if spec is None or spec.origin is None:
+            raise GmineError(f'The report and its plots need {package}: pip install ".[report]"')
+        scripts[package] = packed((Path(spec.origin).parent / _LIBRARIES[package]).read_bytes())
+    return json.dumps(scripts)

@@ -1,29 +1,104 @@
--- What the report shows beyond the summary.
+-- What the report holds beyond the summary.
+--
+-- Rules, itemsets and findings are all read as patterns: an `id`, the numbers of the g-items on the
+-- left and on the right, a `rank` for those that are findings, a `count`, and any other figures.
 
 -- name: rules
--- The stored rules that are findings, in their order, and then the commonest of the rest.
-WITH chosen AS (
+SELECT
+    rule_id AS id, antecedent_nos AS left_nos, consequent_nos AS right_nos, rank,
+    count, antecedent_count, consequent_count, shared_count, improvement, interest, focus_lift
+FROM {g}.rule_rows
+LEFT JOIN (SELECT rule_id, rank FROM {g}.finding_rows WHERE run_id = {run}) USING (rule_id)
+WHERE run_id = {run}
+
+-- name: itemsets
+SELECT itemset_id AS id, item_nos AS left_nos, []::INTEGER[] AS right_nos, NULL::BIGINT AS rank, count
+FROM {g}.itemset_rows
+WHERE run_id = {run} AND itemset_id IS NOT NULL
+
+-- name: findings
+SELECT rank AS id, antecedent_nos AS left_nos, [consequent_no] AS right_nos, rank, count
+FROM {g}.finding_rows
+WHERE run_id = {run}
+
+-- name: fair_share
+-- Each g-item has a queue of its patterns for each side, with findings first and then the most
+-- frequent. The queues take turns until `most` patterns are chosen.
+WITH patterns AS ({patterns}),
+members AS (
+    SELECT id, rank, count, 'left' AS side, unnest(left_nos) AS item_no FROM patterns
+    UNION ALL
+    SELECT id, rank, count, 'right', unnest(right_nos) FROM patterns
+),
+queues AS (
+    SELECT id, rank, count, row_number() OVER (PARTITION BY item_no, side ORDER BY rank NULLS LAST, count DESC, id) AS turn
+    FROM members
+),
+chosen AS (
+    SELECT id FROM queues GROUP BY id, rank, count ORDER BY min(turn), rank NULLS LAST, count DESC, id LIMIT {most}
+)
+FROM patterns SEMI JOIN chosen USING (id)
+
+-- name: placed
+SELECT *, row_number() OVER (ORDER BY rank NULLS LAST, count DESC, id) AS place FROM ({patterns})
+
+-- name: figures
+SELECT len(left_nos) AS left_lengths, len(right_nos) AS right_lengths, {figures} FROM {placed} ORDER BY place
+
+-- name: nullable_figure
+coalesce({name}, 'nan'::DOUBLE) AS {name}
+
+-- name: members
+SELECT item_no FROM (SELECT place, unnest({side}) AS item_no FROM {placed}) ORDER BY place, item_no
+
+-- name: lacking
+-- For each g-item, the patterns left off the page that have it or a g-item under it on one side, or
+-- on either, and those that have the g-item itself.
+WITH left_off AS (FROM ({patterns}) ANTI JOIN {placed} USING (id)),
+members AS (
+    SELECT id, true AS is_left, unnest(left_nos) AS member_no FROM left_off
+    UNION ALL
+    SELECT id, false, unnest(right_nos) FROM left_off
+),
+lineage AS (
+    SELECT item_no AS member_no, unnest(ancestor_nos || [item_no]) AS above_no FROM {g}.run_items WHERE run_id = {run}
+),
+mentions AS (
     SELECT
-        run_id,
-        rule_id,
-        stored.antecedent_nos,
-        consequent_nos,
-        rank
-    FROM {g}.rule_rows AS stored LEFT JOIN {g}.finding_rows USING (run_id, rule_id)
-    WHERE run_id = $run
-    ORDER BY rank NULLS LAST, stored.count DESC, stored.antecedent_nos, consequent_nos
-    LIMIT $n
+        above_no,
+        bool_or(is_left) AS on_left,
+        bool_or(NOT is_left) AS on_right,
+        bool_or(is_left AND member_no = above_no) AS itself_on_left,
+        bool_or(NOT is_left AND member_no = above_no) AS itself_on_right
+    FROM members JOIN lineage USING (member_no)
+    GROUP BY above_no, id
 )
 SELECT
-    antecedent_nos AS antecedent, consequent_nos AS consequent, count, support, confidence,
-    adjusted_lift, focus_lift, improvement
-FROM chosen JOIN {g}.rules USING (run_id, rule_id)
-WHERE run_id = $run
-ORDER BY rank NULLS LAST, count DESC, antecedent_nos, consequent_nos
+    above_no AS item_no,
+    count(*) AS either,
+    count(*) FILTER (on_left) AS "left",
+    count(*) FILTER (on_right) AS "right",
+    count(*) FILTER (itself_on_left OR itself_on_right) AS either_exact,
+    count(*) FILTER (itself_on_left) AS left_exact,
+    count(*) FILTER (itself_on_right) AS right_exact
+FROM mentions
+GROUP BY above_no
 
--- name: density
--- The cells of a grid that hold any rule, to go behind the points of those that are shown.
-SELECT DISTINCT pow(10, round(log10(support) * 60) / 60), round(confidence * 200) / 200
-FROM {g}.rules
-WHERE run_id = $run
-ORDER BY ALL
+-- name: file
+SELECT path FROM duckdb_databases() WHERE database_name = $catalog
+
+-- name: shown_query
+-- The page fills in this part and the next two, to show the query for what is selected.
+SELECT * FROM {schema}.{view}
+WHERE run_id = {run}
+
+-- name: shown_exact
+list_has_any({side}, [{names}])
+
+-- name: shown_under
+list_has_any({side}, (
+    SELECT list(below.item)
+    FROM {schema}.run_items AS below JOIN {schema}.run_items AS above USING (run_id)
+    WHERE run_id = {run} AND above.item IN ({names})
+      AND list_contains(below.ancestor_nos || [below.item_no], above.item_no)
+  ))
