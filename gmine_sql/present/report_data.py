@@ -36,6 +36,8 @@ def page_data(session: Session, info: Mapping[str, Any], most: int) -> dict[str,
             "rows": found.rows,
             "totals": {f"{no} {direction}": n for (no, direction), n in found.totals.items()},
             "missing_because": found.missing_because,
+            "untested": sorted(found.untested),
+            "untested_because": found.untested_because,
         },
         "sql": {
             "schema": identifier(session.schema),

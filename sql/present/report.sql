@@ -1,46 +1,47 @@
 -- What the report holds beyond the summary.
 --
 -- Rules, itemsets and findings are all read as patterns: an `id`, the numbers of the g-items on the
--- left and on the right, a `rank` for those that are findings, a `count`, and any other figures.
+-- left and on the right, a `rank` for those that are findings, a `merit` that orders the rest, and
+-- their figures. A rule's merit is its improvement, since the commonest rules are the least telling.
 
 -- name: rules
 SELECT
-    rule_id AS id, antecedent_nos AS left_nos, consequent_nos AS right_nos, rank,
+    rule_id AS id, antecedent_nos AS left_nos, consequent_nos AS right_nos, rank, improvement AS merit,
     count, antecedent_count, consequent_count, shared_count, improvement, interest, focus_lift
 FROM {g}.rule_rows
 LEFT JOIN (SELECT rule_id, rank FROM {g}.finding_rows WHERE run_id = {run}) USING (rule_id)
 WHERE run_id = {run}
 
 -- name: itemsets
-SELECT itemset_id AS id, item_nos AS left_nos, []::INTEGER[] AS right_nos, NULL::BIGINT AS rank, count
+SELECT itemset_id AS id, item_nos AS left_nos, []::INTEGER[] AS right_nos, NULL::BIGINT AS rank, count AS merit, count
 FROM {g}.itemset_rows
 WHERE run_id = {run} AND itemset_id IS NOT NULL
 
 -- name: findings
-SELECT rank AS id, antecedent_nos AS left_nos, [consequent_no] AS right_nos, rank, count
+SELECT rank AS id, antecedent_nos AS left_nos, [consequent_no] AS right_nos, rank, count AS merit
 FROM {g}.finding_rows
 WHERE run_id = {run}
 
 -- name: fair_share
--- Each g-item has a queue of its patterns for each side, with findings first and then the most
--- frequent. The queues take turns until `most` patterns are chosen.
+-- Each g-item has a queue of its patterns for each side, with findings first and then by
+-- merit. The queues take turns until `most` patterns are chosen.
 WITH patterns AS ({patterns}),
 members AS (
-    SELECT id, rank, count, 'left' AS side, unnest(left_nos) AS item_no FROM patterns
+    SELECT id, rank, merit, 'left' AS side, unnest(left_nos) AS item_no FROM patterns
     UNION ALL
-    SELECT id, rank, count, 'right', unnest(right_nos) FROM patterns
+    SELECT id, rank, merit, 'right', unnest(right_nos) FROM patterns
 ),
 queues AS (
-    SELECT id, rank, count, row_number() OVER (PARTITION BY item_no, side ORDER BY rank NULLS LAST, count DESC, id) AS turn
+    SELECT id, rank, merit, row_number() OVER (PARTITION BY item_no, side ORDER BY rank NULLS LAST, merit DESC NULLS LAST, id) AS turn
     FROM members
 ),
 chosen AS (
-    SELECT id FROM queues GROUP BY id, rank, count ORDER BY min(turn), rank NULLS LAST, count DESC, id LIMIT {most}
+    SELECT id FROM queues GROUP BY id, rank, merit ORDER BY min(turn), rank NULLS LAST, merit DESC NULLS LAST, id LIMIT {most}
 )
 FROM patterns SEMI JOIN chosen USING (id)
 
 -- name: placed
-SELECT *, row_number() OVER (ORDER BY rank NULLS LAST, count DESC, id) AS place FROM ({patterns})
+SELECT *, row_number() OVER (ORDER BY rank NULLS LAST, merit DESC NULLS LAST, id) AS place FROM ({patterns})
 
 -- name: figures
 SELECT len(left_nos) AS left_lengths, len(right_nos) AS right_lengths, {figures} FROM {placed} ORDER BY place

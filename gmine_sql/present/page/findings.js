@@ -22,9 +22,10 @@ function showFindings(conditions) {
 
 function findingEntry(row, conditions) {
   const side = (name) => joined(explainedNames(report.findings, row, name, conditions), " + ");
+  const outcome = element("span", { className: "outcome" }, element("span", { className: "arrow" }, "→"), ...side("right"));
   return element("li", {},
     element("span", { className: "rank" }, whole(row + 1)),
-    element("div", { className: "claim" }, ...side("left"), element("span", { className: "arrow" }, " → "), ...side("right")),
+    element("div", { className: "claim" }, ...side("left"), " ", outcome),
     ...report.evidence[row].filter(Boolean).map((line) => element("p", {}, `${line}.`)));
 }
 

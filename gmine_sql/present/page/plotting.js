@@ -32,6 +32,7 @@ function plotSoon(id, draw) {
 }
 
 function drawWaitingPlots() {
+  if (!window.Plotly) return;
   for (const id of waitingDrawings) if (byId(id).offsetWidth) latestDrawings.get(id)();
   waitingDrawings.clear();
   document.body.ariaBusy = "false";

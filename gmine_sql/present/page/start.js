@@ -6,9 +6,8 @@ let report;
 async function start() {
   try {
     await openReport();
-    byId("status").hidden = true;
   } catch (error) {
-    byId("status").textContent = `This browser cannot open the report: ${error.message}`;
+    Object.assign(byId("status"), { hidden: false, textContent: `This browser cannot open the report: ${error.message}` });
     throw error;
   }
 }
@@ -25,7 +24,6 @@ async function openReport() {
   for (const item of report.items) item.children = [];
   for (const item of report.items) for (const no of item.parents) report.item(no).children.push(item);
   await Promise.all([
-    loadPlotly(libraries.plotly),
     report.isWhole && loadDataTable(libraries.itables).then((DataTable) => Object.assign(report, { DataTable })),
     ...["findings", "rules", "itemsets"].filter((kind) => data[kind]).map(async (kind) => {
       report[kind] = new Patterns(data[kind], await unpackColumns(data[kind].columns));
@@ -39,6 +37,11 @@ async function openReport() {
     setUpTools();
   }
   followWindow();
+  byId("status").hidden = true;
+
+  // Plotly takes the longest to load, so the findings and the table do not wait for it.
+  await loadPlotly(libraries.plotly);
+  drawWaitingPlots();
 }
 
 function followWindow() {

@@ -27,7 +27,7 @@ function showTaxonomy() {
   byId("taxonomy-card").hidden = !level.length;
   byId("breadcrumb").replaceChildren(
     ...joined([everything, ...pathTo(item ?? category).map(askButton)], "›"),
-    otherParents.length ? element("div", { className: "line" }, "Also under", ...otherParents) : "",
+    otherParents.length ? element("div", { className: "strip" }, "Also under", ...otherParents) : "",
   );
   byId("taxonomy-note").replaceChildren(
     ...(category ? ["What is frequent under ", nameOf(category.label)] : ["What is frequent at the top level"]),

@@ -25,13 +25,17 @@ async function unpackColumns(columns) {
   return Object.fromEntries(await Promise.all(named));
 }
 
+async function scriptAddress(base64) {
+  return URL.createObjectURL(new Blob([await unpack(base64)], { type: "text/javascript;charset=utf-8" }));
+}
+
 // Plotly is a classic script, which defines the global `Plotly`.
 async function loadPlotly(base64) {
-  document.head.append(element("script", {}, new TextDecoder().decode(await unpack(base64))));
+  const src = await scriptAddress(base64);
+  await new Promise((onload, onerror) => document.head.append(element("script", { src, onload, onerror })));
 }
 
 // DataTables comes as a module, which hands it out as a part of its jQuery.
 async function loadDataTable(base64) {
-  const script = new Blob([await unpack(base64)], { type: "text/javascript" });
-  return (await import(URL.createObjectURL(script))).jQuery.fn.DataTable;
+  return (await import(await scriptAddress(base64))).jQuery.fn.dataTable;
 }
