@@ -29,7 +29,7 @@ def chromium():
 
 @contextmanager
 def opened(browser, path, width=1280, touch=False):
-    """A page with no network, which must raise no error, show no dialog and ask for no other file."""
+    """A page with no network, which must raise no error, show no dialog and fetch nothing."""
     size = {"width": width, "height": 900}
     with browser.new_context(viewport=size, has_touch=touch, offline=True) as context:
         page, faults = context.new_page(), []

@@ -149,7 +149,7 @@ def test_names_stay_text_everywhere(browser, tmp_path):
 def test_a_run_without_rules_browses_its_itemsets(browser, tmp_path):
     db = loaded([["ale", "nuts"], ["lager"], ["nuts"]] * 5, [("ale", "Beer"), ("lager", "Beer")])
     run = db.mine(min_count=5, itemsets="frequent")
-    db.load_taxonomy([("ale", "Drinks")])
+    db.load_taxonomy([("ale", "Drinks")], if_exists="append")
     with opened(browser, run.report(tmp_path / "itemsets.html")) as page:
         assert shown(drawn(page)) == len(run.itemsets)
         page.click("#taxonomy button:has-text('Beer')")
