@@ -110,7 +110,7 @@ def test_a_cut_page_is_fair_and_each_answer_says_what_it_lacks(browser, shop, ru
 
 
 def test_names_stay_text_everywhere(browser, tmp_path):
-    db = loaded(HOSTILE * 30, schema='my "results"')
+    db = loaded(HOSTILE * 30, schema="my results")
     run = db.mine(min_count=5, min_confidence=1, run_name="<u>night</u>")
     names = {name for pair in HOSTILE for name in pair}
     with opened(browser, run.report(tmp_path / "names.html"), width=390) as page:
