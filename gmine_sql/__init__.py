@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from gmine_sql.database import Database, connect
     from gmine_sql.load.summaries import LoadSummary, TaxonomySummary
     from gmine_sql.model.bounds import count_itemsets, count_rules, itemset_bounds, rule_bounds
+    from gmine_sql.offers.recommender import Offer, Recommender
     from gmine_sql.progress import Progress
     from gmine_sql.run import Run
     from gmine_sql.synthetic import generate
@@ -21,8 +22,10 @@ __all__ = [
     "InputError",
     "LimitError",
     "LoadSummary",
+    "Offer",
     "OptionError",
     "Progress",
+    "Recommender",
     "Run",
     "TaxonomySummary",
     "connect",
@@ -37,7 +40,14 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `gmine --help` waits for neither DuckDB nor NumPy."""
     if name in __all__:
-        for module in ("progress", "model.bounds", "load.summaries", "database", "synthetic"):
+        for module in (
+            "progress",
+            "model.bounds",
+            "load.summaries",
+            "database",
+            "synthetic",
+            "offers.recommender",
+        ):
             found = getattr(importlib.import_module(f"gmine_sql.{module}"), name, None)
             if found is not None:
                 return found

@@ -98,6 +98,7 @@ def _ask(db: Database) -> None:
     db.mine(min_support=0.2, min_confidence=0.6, counting="sql")
     run = db.mine(min_support=0.1, min_confidence=0.6, adjust_for="store")
     run.recommend([["tea"]])
+    run.recommender(by="votes", fill=True)(["tea"])
     db.score(run.rules, by="store")
     companions(db._session, run.info)
     db.affinities()

@@ -107,6 +107,11 @@ def test_reading_commands_share_the_file_with_other_readers(gmine):
         assert Path(gmine("report", "r.html", *DB, "--json").json["path"]).exists()
         assert gmine("recommend", "new.csv", *DB, "--json").json[0]["item"] == "brie"
         assert "brie" in gmine("recommend", "new.csv", *DB, "--by", "lift").out
+        votes = ["recommend", "new.csv", *DB, "--by", "votes", "--level", "item", "--fill"]
+        offers = gmine(*votes, "--json").json
+        assert [offer["best_seller"] for offer in offers] == [False, True, True, True, True]
+        assert offers[0]["item"] == "brie" and offers[0]["votes"] > 0
+        assert gmine(*votes).out.split()[3:6] == ["votes", "antecedent", "best_seller"]
         assert gmine("recommend", "new.csv", *DB, "--output", "offers.csv").status == 0
     assert Path("offers.csv").read_text().splitlines()[1].startswith("A,1,brie")
 

@@ -2,13 +2,20 @@
 
 from duckdb import DuckDBPyRelation
 
+from gmine_sql.api.levels import SOLD_ITEMS, at_most_one, ids_on_level
 from gmine_sql.api.open_run import OpenRun
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.source_table import Column, Columns, column_list
+from gmine_sql.load.opening.sources import reading
 from gmine_sql.load.opening.text_files import FileOptions
+from gmine_sql.load.rows.basket_rows import basket_rows
+from gmine_sql.offers.offer_options import OfferOptions, RankedBy
+from gmine_sql.offers.offer_table import offer_table
+from gmine_sql.offers.recommender import Recommender
+from gmine_sql.options import positive
 from gmine_sql.present.export import write_rows
 from gmine_sql.present.files import FilePath
-from gmine_sql.present.recommend import recommend
+from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import need_rules
 
 
@@ -18,7 +25,9 @@ class OfferCalls(OpenRun):
         baskets: object,
         n: int = 5,
         *,
-        by: str = "confidence",
+        by: RankedBy = "confidence",
+        level: str | int | None = None,
+        fill: bool = False,
         path: FilePath | None = None,
         basket: Columns = None,
         item: Column | None = None,
@@ -34,8 +43,31 @@ class OfferCalls(OpenRun):
     ) -> DuckDBPyRelation:
         """For each basket, the top n g-items that it lacks, each with the best rule for it.
 
-        `by` names the measure that ranks rules. A `path` also gets the result, as from `export`.
-        The baskets, and the keywords after `path`, are those of `load_transactions`.
+        Args:
+            baskets: Any local source that `load_transactions` takes. The keywords after `path`
+                are those of that call. Items may go by their labels.
+            n: The most offers for each basket.
+            by: A measure, so that an offer ranks by its best rule, or "votes", which adds up the
+                evidence of the matching rules.
+            level: Keeps offers to one level, by its name or number. "item" is the sold items.
+            fill: Tops each basket up with the best sellers of that level, or of the sold items.
+            path: A file that also gets the result, as from `export`.
+
+        Returns:
+            A row for each offer: `basket`, `rank`, `item`, `label`, and the rule's `rule_id`, sides
+            and measures. `by="votes"` adds `votes`, and `fill=True` adds `best_seller`.
+
+        Raises:
+            OptionError: If the run has no rules, or a keyword is wrong.
+            InputError: If the baskets cannot be read.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["oats"]])
+            >>> run = db.mine(min_count=2, min_confidence=0.5)
+            >>> run.recommend([["tea"]], fill=True).select("item, best_seller").fetchall()
+            [('jam', False), ('oats', True)]
         """
         need_rules(self.info)
         layout = BasketOptions(
@@ -49,7 +81,47 @@ class OfferCalls(OpenRun):
         )
         text = FileOptions(encoding, delimiter, header, sheet)
         with self._reading() as session:
-            found = recommend(session, self.id, baskets, layout, text, n, by)
+            n, options = positive("n", n), _offer_options(session, by, level, fill)
+            with reading(session, text) as reader:
+                rows = basket_rows(reader, baskets, layout)
+                found = offer_table(session, self.info, rows, n, options)
             if path is not None:
                 write_rows(session, f"FROM {session.view('recommended', found)}", path)
         return found
+
+    def recommender(
+        self, *, by: RankedBy = "confidence", level: str | int | None = None, fill: bool = False
+    ) -> Recommender:
+        """Hold the rules in memory, to make offers for one basket at a time.
+
+        Args:
+            by: As for `recommend`.
+            level: As for `recommend`.
+            fill: As for `recommend`.
+
+        Returns:
+            A function of a basket and `n` that gives a list of offers. It needs no open database,
+            and can be pickled.
+
+        Raises:
+            OptionError: If the run has no rules, or a keyword is wrong.
+
+        Example:
+            >>> import gmine_sql
+            >>> with gmine_sql.connect() as db:
+            ...     _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["oats"]])
+            ...     recommender = db.mine(min_count=2, min_confidence=0.5).recommender()
+            >>> [(offer.item, offer.score) for offer in recommender(["tea"], n=3)]
+            [('jam', 1.0)]
+        """
+        need_rules(self.info)
+        with self._reading() as session:
+            return Recommender(session, self.info, _offer_options(session, by, level, fill))
+
+
+def _offer_options(
+    session: Session, by: RankedBy, level: str | int | None, fill: bool
+) -> OfferOptions:
+    name = at_most_one("level", level)
+    ids = ids_on_level(session, name or SOLD_ITEMS) if name or fill else []
+    return OfferOptions(by, name, fill, ids)

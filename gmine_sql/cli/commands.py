@@ -136,7 +136,8 @@ def recommend(arguments: Namespace) -> None:
             print_json(list(records(found)))
         else:
             measure = given.get("by", "confidence")
-            print_table(records(found), ["basket", "rank", "label", measure, "antecedent"])
+            marks = ["best_seller"] if given.get("fill") else []
+            print_table(records(found), ["basket", "rank", "label", measure, "antecedent", *marks])
 
 
 def delete(arguments: Namespace) -> None:

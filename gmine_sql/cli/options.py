@@ -161,7 +161,9 @@ REPORT = Group("report", Flag("--max-rules", "the most to list (default: 5000)",
 RECOMMEND = Group(
     "recommendations",
     Flag("--top", "how many for each basket (default: 5)", "n", **_WHOLE),
-    Flag("--by", "the measure that ranks rules (default: confidence)", metavar="MEASURE"),
+    Flag("--by", "votes, or the measure that ranks rules (default: confidence)", metavar="MEASURE"),
+    Flag("--level", "a level's column name or number, or item for the sold items", **_LEVEL),
+    Flag("--fill", "top each basket up with best sellers", action="store_true"),
 )
 GENERATE = Group(
     "synthetic data",

@@ -1,0 +1,1 @@
+"""From a run's rules to offers for new baskets."""
