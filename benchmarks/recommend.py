@@ -137,7 +137,7 @@ def main():
             )
             row.append(f"{np.mean(hits):.2%}")
             medians.append(np.median(seconds))
-        (rules,) = run.rules.count("*").fetchone()
+        [(rules,)] = run.rules.count("*").fetchall()
         rows.append([*row, f"{rules:,}", f"{max(medians) * 1000:.2f}"])
         print(rows[-1], flush=True)
         db.drop_run(run.id)
