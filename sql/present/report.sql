@@ -2,11 +2,14 @@
 --
 -- Rules, itemsets and findings are all read as patterns: an `id`, the numbers of the g-items on the
 -- left and on the right, a `rank` for those that are findings, a `merit` that orders the rest, and
--- their figures. A rule's merit is its improvement, since the commonest rules are the least telling.
+-- their figures.
 
 -- name: rules
+-- The commonest rules tell the least, so a rule's merit is the confidence that it gains over both its
+-- best simpler rule and what the taxonomy alone would give.
 SELECT
-    rule_id AS id, antecedent_nos AS left_nos, consequent_nos AS right_nos, rank, improvement AS merit,
+    rule_id AS id, antecedent_nos AS left_nos, consequent_nos AS right_nos, rank,
+    least(improvement, count::DOUBLE / antecedent_count - consequent_count::DOUBLE / shared_count) AS merit,
     count, antecedent_count, consequent_count, shared_count, improvement, interest, focus_lift
 FROM {g}.rule_rows
 LEFT JOIN (SELECT rule_id, rank FROM {g}.finding_rows WHERE run_id = {run}) USING (rule_id)

@@ -141,6 +141,8 @@ def test_names_stay_text_everywhere(browser, tmp_path):
         for typed, found in {"CREME brulees": "Crème brûlée", "berry": HOSTILE[-1][1]}.items():
             visit(page, urlencode({"search": typed}))
             assert set(texts(page, "td mark")) == {found}
+        visit(page, "highest=interest")
+        assert set(texts(page, "td[data-title=Interest]")) == {"unknown"}
         visit(page, "either=<i>&min_constructor=1&highest=__proto__&min_lift=1;DROP")
         assert (shown(page), queried(db, page)) == (0, set())
         assert "is not in this run" in page.text_content("#chosen")

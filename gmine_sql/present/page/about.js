@@ -10,7 +10,9 @@ function showAbout(rows) {
   const item = subjectItem();
   byId("about").hidden = !item;
   if (!item) return;
-  const toTable = button(`See the ${counted(rows.length, shownKind().slice(0, -1))}`, () => byId("shown").focus(), { className: "link" });
+  const { size, total } = report[shownKind()];
+  const held = counted(rows.length, shownKind().slice(0, -1)) + (size < total ? " that this page holds" : "");
+  const toTable = button(`See the ${held}`, () => byId("shown").focus(), { className: "link" });
   byId("about-title").replaceChildren(nameOf(item.label));
   byId("about-note").replaceChildren(
     `It is in ${counted(item.count, "basket")}, ${percent(item.count / report.run.baskets)} of all. `,

@@ -99,6 +99,8 @@ const TERMS = {
   "Baskets of like size": "Large baskets have more of everything. So a finding's count is set against " +
     "what baskets with about as many items would give if its two sides were unrelated.",
   Rule: "Baskets with the left side often have the right side too. That is a count, and no proof of a link.",
+  "Most telling": "The usual order of rules: findings first, then by the confidence that a rule gains " +
+    "over both simpler rules and the taxonomy.",
   Itemset: "Items and categories that many baskets have together. A maximal one is part of no larger one.",
 };
 

@@ -20,7 +20,7 @@ function drawScatter(trace) {
   plot("scatter", [{ ...trace, hoverinfo: "text" }], {
     height: 400, margin: { l: 56, r: 0, t: 8, b: 48 },
     xaxis: { ...axis("Baskets with both sides"), type: "log", tickformat: ",d", ...basketTicks(trace.x) },
-    yaxis: { ...axis("Confidence"), tickformat: "~%" },
+    yaxis: { ...axis("Confidence"), tickformat: "~%", ticklabeloverflow: "allow" },
   }, {
     plotly_click: ({ points: [{ customdata }] }) => {
       if (!customdata) return;

@@ -31,7 +31,7 @@ function showTaxonomy() {
   );
   byId("taxonomy-note").replaceChildren(
     ...(category ? ["What is frequent under ", nameOf(category.label)] : ["What is frequent at the top level"]),
-    ", with its share of all baskets. Choose a name to ask about it.",
+    ", as a share of all baskets. Choose one to ask about.",
   );
   const bar = (each) => {
     const made = button(nameOf(each.label), () => askAbout(each), { ariaCurrent: each === item ? "true" : null });

@@ -30,7 +30,7 @@ function showTools(rows) {
   byId("shown").textContent = rows.length === total ? counted(total, noun) : `${whole(rows.length)} of ${counted(total, noun)}`;
   byId("table-note").textContent = kind === "rules" ? RULES_NOTE : report.run.rules ? TERMS.Itemset : report.advice;
   byId("kind").value = kind;
-  const usualOrder = kind === "rules" ? "Findings, then improvement" : "Most baskets";
+  const usualOrder = kind === "rules" ? "Most telling" : "Most baskets";
   fillSelect(byId("sort"), { "": usualOrder, ...titles((key) => MEASURES[key].title) }, selection.sort);
   Object.assign(byId("reverse"), { hidden: !selection.sort, textContent: selection.rising ? "Lowest first" : "Highest first" });
   fillSelect(byId("range-measure"), titles((key) => MEASURES[key].title + (typedInPercent(key) ? " (%)" : "")), ranged);
