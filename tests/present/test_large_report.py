@@ -144,7 +144,7 @@ def test_paper_has_every_column_and_no_controls(page):
     page.set_viewport_size({"width": 700, "height": 900})
     page.emulate_media(media="print")
     try:
-        page.wait_for_function("document.querySelector('#scatter svg').clientWidth === 680")
+        page.wait_for_selector("#scatter svg[width='680']")
         assert page.locator("tbody tr:first-child td:visible").count() == 9
         assert overflowing(page) == []
         assert page.is_hidden("#download")
