@@ -113,7 +113,7 @@ FROM (SELECT stated.*, ancestor_nos FROM ({stated}) AS stated JOIN {assortment} 
 -- name: offered
 SELECT said.*, listed.count AS item_count, listed.ancestor_nos AS above_item
 FROM ({said}) AS said JOIN {assortment} AS listed USING (item_no)
-WHERE ({any_level} OR is_on_level AND is_for_sale) AND (allowed OR list_contains(consequent_nos, item_no))
+WHERE is_for_sale AND (is_on_level OR {any_level}) AND (allowed OR list_contains(consequent_nos, item_no))
 
 -- name: by_measure
 -- A vote is the rule's place from the bottom, so that no two are equal.

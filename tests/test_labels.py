@@ -166,7 +166,7 @@ def test_recommend_reads_labels_in_the_shapes_that_loading_reads(tmp_path):
     with gmine_sql.connect() as db:
         db.load_transactions(sales, basket="b", item="sku", label="name", attributes="hot")
         run = db.mine(min_count=5, min_confidence=0.9)
-        offers = run.recommend(new, basket="b", items=["one", "two"], filter="b < 3")
+        offers = run.recommend(new, basket="b", items=["one", "two"], filter="b < 3", level="hot")
         assert offers.select("basket, label").fetchall() == [("1", "hot=y"), ("2", "hot=n")]
         offers = run.recommend(new, basket="b", attributes="hot", filter="b < 3")
         assert offers.select("basket, label").fetchall() == [("1", "Jam"), ("2", "Tea")]
@@ -175,5 +175,5 @@ def test_recommend_reads_labels_in_the_shapes_that_loading_reads(tmp_path):
         for row in (["basket", "item"], [1, "Tea"]):
             sheet.append(row)
         book.save(tmp_path / "new.xlsx")
-        offers = run.recommend(tmp_path / "new.xlsx", sheet="new")
+        offers = run.recommend(tmp_path / "new.xlsx", sheet="new", level="hot")
         assert offers.select("label").fetchall() == [("hot=y",)]

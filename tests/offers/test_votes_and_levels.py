@@ -156,7 +156,7 @@ def test_attributes_are_offered_only_on_their_own_level():
     sales = {"b": [*range(8)], "i": ["tea", "jam"] * 4, "weekend": [True, False] * 4}
     db.load_transactions(sales, basket="b", item="i", attributes="weekend")
     run = db.mine(min_count=2, min_confidence=0.9)
-    for level in ("item", 0):
+    for level in (None, "item", 0):
         assert items(run.recommender(level=level, fill=True)(["tea"])) == ["jam"]
     assert items(run.recommender(level="weekend")(["tea"])) == ["weekend=true"]
     assert items(run.recommender()(["weekend=true"])) == ["tea"]
