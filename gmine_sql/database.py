@@ -16,7 +16,7 @@ from gmine_sql.api.taxonomy_calls import TaxonomyCalls
 from gmine_sql.options import (
     some_text,
 )
-from gmine_sql.store.files import callers_connection
+from gmine_sql.store.database_files import callers_connection
 
 _connecting = threading.Lock()
 

@@ -16,11 +16,11 @@ from gmine_sql.contradictions import refuse_contradictions
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
-from gmine_sql.count.recorded import BatchRecord
+from gmine_sql.count.recording import BatchRecord
 from gmine_sql.errors import LimitError, OptionError
+from gmine_sql.findings.funnel import Funnel, find_findings
 from gmine_sql.findings.money import amounts_spent
 from gmine_sql.findings.overlaps import overlaps_of
-from gmine_sql.findings.search import Funnel, find_findings
 from gmine_sql.findings.strata import Strata
 from gmine_sql.model.constraints import UNLIMITED, Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules

@@ -17,7 +17,7 @@ def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
     ids = list(catalog.resolve(session, names, "items").values())
     if not ids:
         return engine.baskets
-    engine.send("gates", catalog.lineage_of(session, np.array(ids, np.int32)))
+    engine.send("required_sold", catalog.lineage_of(session, np.array(ids, np.int32)))
     query = counting_query(engine, "holding_all", members=len(ids))
     return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
 

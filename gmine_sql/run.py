@@ -13,11 +13,11 @@ from gmine_sql.api.report_calls import ReportCalls
 from gmine_sql.errors import DatabaseError, GmineError
 from gmine_sql.options import Names, name_list, positive
 from gmine_sql.present import wording
-from gmine_sql.present.advice import advice, funnel_of
 from gmine_sql.present.export import export, to_mlxtend
-from gmine_sql.present.files import FilePath
+from gmine_sql.present.next_steps import advice, funnel_of
 from gmine_sql.present.summary import Summary, summarise
 from gmine_sql.present.terminal import printable
+from gmine_sql.present.whole_files import FilePath
 from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import Itemset, StoredRun, need_rules
 

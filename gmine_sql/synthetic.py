@@ -17,7 +17,7 @@ import numpy as np
 from gmine_sql.errors import GmineError, OptionError
 from gmine_sql.kernels.arrays import Floats, Ints, offsets, owners, spread
 from gmine_sql.options import positive
-from gmine_sql.store.files import quiet
+from gmine_sql.store.database_files import quiet
 from gmine_sql.store.templates import literal, template
 
 CORRELATION = 0.5

@@ -5,7 +5,7 @@ from functools import partial
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
-from gmine_sql.api.levels import SOLD_ITEMS, at_most_one, ids_on_level
+from gmine_sql.api.level_names import SOLD_ITEMS, at_most_one, ids_on_level
 from gmine_sql.findings.affinities_of_level import affinities_of_level
 from gmine_sql.findings.affinities_of_one import affinities_of_one
 from gmine_sql.options import Names, name_list, some_text

@@ -10,8 +10,8 @@ import duckdb
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
 from gmine_sql.errors import DatabaseError, OptionError
-from gmine_sql.store.engine import DuckDbEngine
-from gmine_sql.store.files import close_file, open_file
+from gmine_sql.store.database_files import close_file, open_file
+from gmine_sql.store.duckdb_engine import DuckDbEngine
 from gmine_sql.store.schema import dataset, ensure_schema, search_overlay_first
 from gmine_sql.store.session import Session
 

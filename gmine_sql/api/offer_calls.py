@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.api.levels import SOLD_ITEMS, at_most_one, ids_on_level
+from gmine_sql.api.level_names import SOLD_ITEMS, at_most_one, ids_on_level
 from gmine_sql.api.open_run import OpenRun
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.source_table import Column, Columns, column_list
@@ -14,7 +14,7 @@ from gmine_sql.offers.offer_table import offer_table
 from gmine_sql.offers.recommender import Recommender
 from gmine_sql.options import positive
 from gmine_sql.present.export import write_rows
-from gmine_sql.present.files import FilePath
+from gmine_sql.present.whole_files import FilePath
 from gmine_sql.store.session import Session
 from gmine_sql.store.stored_run import need_rules
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from gmine_sql.api.open_run import OpenRun
 from gmine_sql.options import positive
-from gmine_sql.present.files import FilePath
 from gmine_sql.present.report import MAX_RULES, Plots, plots, write_report
+from gmine_sql.present.whole_files import FilePath
 
 
 class ReportCalls(OpenRun):

@@ -5,7 +5,7 @@ from functools import partial
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
-from gmine_sql.api.levels import at_most_one, ids_on_level
+from gmine_sql.api.level_names import at_most_one, ids_on_level
 from gmine_sql.errors import OptionError
 from gmine_sql.present.displays.hook import displayed
 from gmine_sql.present.displays.score_display import score_display

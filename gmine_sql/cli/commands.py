@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gmine_sql import synthetic
-from gmine_sql.cli import options as o
+from gmine_sql.cli import flag_groups as o
 from gmine_sql.cli.flags import Group, keywords
 from gmine_sql.cli.output import print_json, print_table, print_text, records
 from gmine_sql.cli.parser import MINE
@@ -17,8 +17,8 @@ from gmine_sql.database import Database, connect
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.summaries import counted
 from gmine_sql.options import positive
-from gmine_sql.present.advice import advice
 from gmine_sql.present.answers import affinities_in_words, differences_in_words
+from gmine_sql.present.next_steps import advice
 from gmine_sql.run import Run
 from gmine_sql.store.templates import identifier, template
 

@@ -4,7 +4,7 @@ import argparse
 from typing import NoReturn
 
 from gmine_sql import __version__
-from gmine_sql.cli import options as o
+from gmine_sql.cli import flag_groups as o
 from gmine_sql.cli.flags import Group
 from gmine_sql.errors import OptionError
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets, spread
-from gmine_sql.kernels.sets import rarest_members
+from gmine_sql.kernels.set_operations import rarest_members
 from gmine_sql.model.sets import packed
 
 COUNTS_PER_NODE = 4

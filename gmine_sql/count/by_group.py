@@ -16,7 +16,7 @@ from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.layout import BASKETS_PER_WORD, Layout
 from gmine_sql.count.plan import BASKETS_PER_BYTE
-from gmine_sql.count.recorded import BatchRecord, Record
+from gmine_sql.count.recording import BatchRecord, Record
 from gmine_sql.kernels.arrays import Items, Ragged, Sets, offsets
 from gmine_sql.kernels.group_counts import GroupCounts, added, rows_in_order
 from gmine_sql.kernels.threads import Threads

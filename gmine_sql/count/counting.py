@@ -13,15 +13,15 @@ from gmine_sql.count.by_group import MemoryGroupCounter, SqlGroupCounter
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.handover import Handover
+from gmine_sql.count.known_counts import KnownCounts
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
-from gmine_sql.count.recorded import BatchRecord, Record, Recorded
+from gmine_sql.count.recording import BatchRecord, Record, RecordingCounter
 from gmine_sql.count.self_join import JoiningSqlCounter
 from gmine_sql.count.streamed import StreamedCounter
-from gmine_sql.count.table import SupportTable
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.threads import Threads
-from gmine_sql.model.swaps import Swapped, Swaps
+from gmine_sql.model.generalizations import Generalizations, GeneralizedCounts
 from gmine_sql.store.catalog import Survey
 
 
@@ -33,9 +33,9 @@ class Counting:
     ) -> None:
         self._engine, self._survey, self.plan, self._record = engine, survey, plan, record
         self._layout = Layout.of(engine, plan)
-        self.table = SupportTable(survey.taxonomy, engine.baskets, plan.bytes_for_known_counts)
+        self.table = KnownCounts(survey.taxonomy, engine.baskets, plan.bytes_for_known_counts)
         self.threads = Threads(plan.threads)
-        self._memory: Recorded | None = None
+        self._memory: RecordingCounter | None = None
         self._words = engine.baskets // 64 + 1
         self._lifted_rows = int(survey.bounds.sum())
         self._likely_counts = _likely_counts(engine, survey)
@@ -86,7 +86,9 @@ class Counting:
         """The count of each set, from the table where it is known."""
         return self.table.supports(sets, self.count_afresh)
 
-    def swapped(self, sets: Sets, swaps: Swaps, where: Mask | None = None) -> Swapped:
+    def swapped(
+        self, sets: Sets, swaps: Generalizations, where: Mask | None = None
+    ) -> GeneralizedCounts:
         """The count of each set after each swap of each member, or of those in chosen places."""
         chosen = sets if where is None else sets * where
         return self.table.swapped(sets, swaps, chosen, self.count_afresh)
@@ -131,10 +133,13 @@ class Counting:
             saved = costs.subtree_over_root * self._seconds_on_all(batch.nodes(rows))
             if saved * slow_share > scan or self.plan.counting == "memory":
                 under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
-                gates = np.unique(lifts.keys()[under[lifts.values]])
+                required_sold = np.unique(lifts.keys()[under[lifts.values]])
                 if self._streams:
                     self._streaming.make_room()
-                yield rows, self._load(int(counts[items[lot]].sum()), gates.astype(np.int32))
+                yield (
+                    rows,
+                    self._load(int(counts[items[lot]].sum()), required_sold.astype(np.int32)),
+                )
 
     def _seconds_on_all(self, batch: Batch) -> float:
         """What a batch takes on the counter of all baskets, before any handover."""
@@ -162,7 +167,7 @@ class Counting:
         self._has_left_sql = self.plan.leaves_sql(self._sql_batches, self._sql_seconds + seconds)
         return seconds
 
-    def _counter_of_all(self) -> Recorded:
+    def _counter_of_all(self) -> RecordingCounter:
         """The counter that has all baskets now."""
         if not self._memory and self._fits_after_leaving_sql:
             self._memory = self._load(self._engine.baskets, None)
@@ -175,12 +180,12 @@ class Counting:
         return self._counter_of_all().count(batch)
 
     @cached_property
-    def _sql(self) -> Recorded:
+    def _sql(self) -> RecordingCounter:
         data = self._engine, self._layout, self._survey
         return self._recorded(JoiningSqlCounter(*data, self._likely_counts, self.plan))
 
     @cached_property
-    def _streamed(self) -> Recorded:
+    def _streamed(self) -> RecordingCounter:
         return self._recorded(self._streaming)
 
     @cached_property
@@ -190,30 +195,30 @@ class Counting:
 
         return StreamedCounter(self._engine, self._layout, self._fitting, counter_of)
 
-    def _load(self, baskets: int, gates: Items | None) -> Recorded:
-        slabs, started = Handover(self._engine, self._layout, gates), time.perf_counter()
+    def _load(self, baskets: int, required_sold: Items | None) -> RecordingCounter:
+        slabs, started = Handover(self._engine, self._layout, required_sold), time.perf_counter()
         counter = self._in_memory(slabs, baskets)
         self._record(BatchRecord("memory", 1, 0, time.perf_counter() - started, slabs.query))
         return self._recorded(counter)
 
     def _in_memory(self, slabs: Iterable[Ragged], baskets: int, share: float = 1) -> Counter:
         """A counter that takes this share of the budget."""
-        from gmine_sql.count.lists import ListCounter  # Loads the compiler.
-        from gmine_sql.count.memory import MemoryCounter
+        from gmine_sql.count.bitmap_counter import BitmapCounter
+        from gmine_sql.count.list_counter import ListCounter  # Loads the compiler.
 
         lifts, taxonomy = self._survey.lifts, self._survey.taxonomy
         plan, whole = self.plan.with_share(share), round(baskets / share)
         if whole > self._in_bitmaps or (whole <= self._in_lists and self._is_sparse):
             return ListCounter(slabs, lifts, taxonomy, plan, self.threads)
-        return MemoryCounter(slabs, baskets, lifts, taxonomy.parents, plan, self.threads)
+        return BitmapCounter(slabs, baskets, lifts, taxonomy.parents, plan, self.threads)
 
     @cached_property
     def _is_sparse(self) -> bool:
         has_taxonomy = not self._survey.taxonomy.is_flat
         return self.plan.prefers_lists(self._likely_counts, self._engine.baskets, has_taxonomy)
 
-    def _recorded(self, counter: Counter) -> Recorded:
-        return Recorded(counter, self.plan.batch_size, self._record)
+    def _recorded(self, counter: Counter) -> RecordingCounter:
+        return RecordingCounter(counter, self.plan.batch_size, self._record)
 
 
 def _likely_counts(engine: Engine, survey: Survey) -> Ints:

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from gmine_sql.count.engine import Engine
 from gmine_sql.store.templates import has_template, template
 
-TABLES: tuple[str, ...] = ("baskets", "lifts", "lineage", "blocks", "heads", "wanted", "gates")
+TABLES: tuple[str, ...] = (
+    "baskets",
+    "lifts",
+    "lineage",
+    "blocks",
+    "heads",
+    "wanted",
+    "required_sold",
+)
 TABLES += ("members", "uncounted", "group_blocks", "group_sets")
 _FIELD = re.compile(r"\{(\w+):?(.*?)\}")
 _QUOTED_OR_OPERATOR = re.compile(r"""('(?:\\.|[^'\\])*'|`[^`]*`)| (?=[+|&] )""")

@@ -5,9 +5,9 @@ import numpy as np
 from gmine_sql.count.batch import Batch, Screened
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.layout import Layout
-from gmine_sql.count.pairs import KnownPairs, Partners
+from gmine_sql.count.pair_screen import KnownPairs, Partners
 from gmine_sql.count.plan import Plan
-from gmine_sql.count.sql import SqlCounter
+from gmine_sql.count.sql_counter import SqlCounter
 from gmine_sql.kernels.arrays import Ints, Items, spread
 from gmine_sql.store.catalog import Survey
 

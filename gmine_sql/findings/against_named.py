@@ -40,7 +40,7 @@ class AgainstNamed:
         has_bitmap[named] = True
         self._categories = np.flatnonzero(has_bitmap).astype(np.int32)
         self._single_items = survey.lifts.only(~has_bitmap)
-        engine.send("gates", {"item_id": inside})
+        engine.send("required_sold", {"item_id": inside})
         self._marked = counting_query(engine, "affinities.marked", grouped=strata.grouping.baskets)
 
     def tested(self) -> tuple[Items, Evidence, Customers]:

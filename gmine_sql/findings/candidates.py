@@ -15,11 +15,11 @@ import numpy as np
 from gmine_sql.count.batch import TreeCounter
 from gmine_sql.findings.evidence import MIN_LIFT, least_z
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
-from gmine_sql.kernels.sets import STEP
+from gmine_sql.kernels.set_operations import STEP
 from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import contain_all
+from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.sets import lengths, stacked
-from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
 from gmine_sql.search.top_down import count_top_down
@@ -68,7 +68,7 @@ class CandidateSearch:
         self._confidence = job.min_confidence or 0
         self._longest = min(job.constraints.max_length, MAX_LENGTH)
         self._barred = job.taxonomy.without_descendants(overlaps).padded(STEP)
-        self._removal = Swaps.for_nothing(job.taxonomy)
+        self._removal = Generalizations.for_nothing(job.taxonomy)
         self._least_z = [least_z(tests) for tests in possible_rules(job)]
         self._waiting: dict[int, list[tuple[Sets, Ints]]] = {}
         none = np.zeros(0, np.int64)

@@ -15,7 +15,7 @@ from numba.core.caching import FunctionCache, NullCache
 from gmine_sql.kernels import shipped
 
 log = logging.getLogger(__name__)
-log.addHandler(logging.NullHandler())  # The library prints nothing unless logging is set up.
+log.addHandler(logging.NullHandler())  # The library fingerprints nothing unless logging is set up.
 
 _UNUSABLE = (
     OSError,

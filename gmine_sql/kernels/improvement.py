@@ -14,8 +14,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Ragged, Sets
+from gmine_sql.kernels.hash_table import Coding, probe, tally, will_probe
 from gmine_sql.kernels.jit import helper, kernel
-from gmine_sql.kernels.table import Coding, probe, tally, will_probe
 
 USED, LINKS, LACKING = range(3)
 """The places of `Memo.filled`."""

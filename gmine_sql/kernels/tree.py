@@ -4,7 +4,7 @@ import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
-from gmine_sql.kernels.sets import stamp
+from gmine_sql.kernels.set_operations import stamp
 
 START, SPLIT, PERFECT, STOP, DOMINATED, DROPPED = range(6)
 """The rows of the `marks` that `settle` returns."""

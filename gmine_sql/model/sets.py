@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Sets
-from gmine_sql.kernels.sets import joined, paste, sorted_lists
+from gmine_sql.kernels.set_operations import joined, paste, sorted_lists
 
 NO_ITEMS: Items = np.zeros(0, np.int32)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, distinct_pairs
-from gmine_sql.kernels.sets import STEP, common, covered, without_ancestors
+from gmine_sql.kernels.set_operations import STEP, common, covered, without_ancestors
 
 
 @dataclass(frozen=True)

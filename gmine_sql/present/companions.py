@@ -8,7 +8,7 @@ import numpy as np
 
 from gmine_sql.findings.affinities_of_each import BasketsInStrata, affinities_of_each
 from gmine_sql.store import catalog
-from gmine_sql.store.engine import DuckDbEngine
+from gmine_sql.store.duckdb_engine import DuckDbEngine
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from gmine_sql.errors import GmineError, OptionError
 from gmine_sql.options import one_of
-from gmine_sql.present.files import FilePath, checked_path, replacing
+from gmine_sql.present.whole_files import FilePath, checked_path, replacing
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from gmine_sql.errors import GmineError
 from gmine_sql.present import wording
-from gmine_sql.present.files import FilePath, checked_path, replacing
 from gmine_sql.present.report_data import origin, page_data, plot_data
 from gmine_sql.present.report_packing import packed
+from gmine_sql.present.whole_files import FilePath, checked_path, replacing
 from gmine_sql.store.session import Session
 
 MAX_RULES = 300_000

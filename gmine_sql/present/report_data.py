@@ -7,9 +7,9 @@ from typing import Any
 
 from gmine_sql.load.summaries import counted
 from gmine_sql.present import wording
-from gmine_sql.present.advice import advice, funnel_of
 from gmine_sql.present.companions import companions
-from gmine_sql.present.patterns import first_findings, run_items
+from gmine_sql.present.leading_patterns import first_findings, run_items
+from gmine_sql.present.next_steps import advice, funnel_of
 from gmine_sql.present.report_patterns import packed_patterns
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, template

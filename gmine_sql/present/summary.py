@@ -7,8 +7,8 @@ from typing import Any
 
 from gmine_sql.load.summaries import counted
 from gmine_sql.present import wording
-from gmine_sql.present.advice import advice, funnel_of
-from gmine_sql.present.patterns import commonest_itemsets, first_findings
+from gmine_sql.present.leading_patterns import commonest_itemsets, first_findings
+from gmine_sql.present.next_steps import advice, funnel_of
 from gmine_sql.present.terminal import printable
 from gmine_sql.store.session import Session
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gmine_sql.load.summaries import counted
 from gmine_sql.options import NAME_LISTS
-from gmine_sql.present.patterns import Finding
+from gmine_sql.present.leading_patterns import Finding
 
 _CONSTRAINTS = ("where", *NAME_LISTS, "levels", "max_length", "max_consequent", "adjust_for")
 

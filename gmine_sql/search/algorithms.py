@@ -6,7 +6,7 @@ from gmine_sql.published.trace import Trace
 from gmine_sql.search.apriori import basic, cumulate
 from gmine_sql.search.classification import find_itemsets
 from gmine_sql.search.job import Job, Results
-from gmine_sql.search.lattice import LatticeSearch
+from gmine_sql.search.lattice_search import LatticeSearch
 from gmine_sql.search.measures import Measurer
 from gmine_sql.search.prutax import prutax
 from gmine_sql.search.rules import find_rules

@@ -9,9 +9,9 @@ from gmine_sql.count.batch import pieces
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, offsets
 from gmine_sql.kernels.improvement import LACKING, USED, Memo, pass_on, raise_to_best_simpler
 from gmine_sql.kernels.threads import Pipeline
+from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.patterns import MeasuredRules, Rules
 from gmine_sql.model.sets import packed, stacked, united
-from gmine_sql.model.swaps import Swaps
 from gmine_sql.search.job import Job
 
 RULES_AT_A_TIME = 1 << 14
@@ -170,12 +170,12 @@ class Measurer:
         return focus, lift
 
     @cached_property
-    def _drop(self) -> Swaps:
-        return Swaps.for_all_parents(self._job.taxonomy, self._job.taxonomy.parents)
+    def _drop(self) -> Generalizations:
+        return Generalizations.for_all_parents(self._job.taxonomy, self._job.taxonomy.parents)
 
     @cached_property
-    def _generalise(self) -> Swaps:
-        return Swaps.for_one_parent(self._job.taxonomy)
+    def _generalise(self) -> Generalizations:
+        return Generalizations.for_one_parent(self._job.taxonomy)
 
     @cached_property
     def _share_of_parent(self) -> Floats:

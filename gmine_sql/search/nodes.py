@@ -10,7 +10,7 @@ import numpy as np
 from gmine_sql.count.batch import Batch
 from gmine_sql.kernels import tree
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
-from gmine_sql.kernels.sets import joined
+from gmine_sql.kernels.set_operations import joined
 from gmine_sql.model.sets import lengths, stacked
 
 _BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")

@@ -11,10 +11,10 @@ from collections.abc import Callable
 import numpy as np
 
 from gmine_sql.count.batch import Batch, pieces
-from gmine_sql.count.table import SupportTable
+from gmine_sql.count.known_counts import KnownCounts
 from gmine_sql.kernels.arrays import Ints, Sets, offsets, spread
-from gmine_sql.kernels.sets import joined
-from gmine_sql.kernels.table import lack_a_parent, lack_a_subset
+from gmine_sql.kernels.hash_table import lack_a_parent, lack_a_subset
+from gmine_sql.kernels.set_operations import joined
 from gmine_sql.model.patterns import Itemsets
 from gmine_sql.search.job import Job
 
@@ -27,7 +27,7 @@ def prutax(job: Job, add: Callable[[Itemsets], None]) -> None:
 class Prutax:
     def __init__(self, job: Job, add: Callable[[Itemsets], None]) -> None:
         self._job, self._add = job, add
-        self._frequent = SupportTable(job.taxonomy, 0, 0)
+        self._frequent = KnownCounts(job.taxonomy, 0, 0)
         """The paper's F, keyed by members alone, without their ancestors."""
 
     def run(self) -> None:
@@ -49,15 +49,15 @@ class Prutax:
         job, taxonomy, table = self._job, self._job.searched, self._frequent
         node, position = spread(batch.start, batch.stop)
         sets = joined(batch.heads, node, batch.items, position, position + 1)
-        prints = self._prints(batch.heads)[node] ^ table.codes[batch.items[position]]
+        fingerprints = self._fingerprints(batch.heads)[node] ^ table.codes[batch.items[position]]
         if sets.shape[1] == 2:
             pruned = taxonomy.contains(sets[:, :1], sets[:, 1:])[:, 0]
             job.fired("prutax_redundant", pruned)
         else:
-            pruned = lack_a_subset(table.slots, sets, prints, table.codes)
+            pruned = lack_a_subset(table.slots, sets, fingerprints, table.codes)
             job.fired("prutax_subsets", pruned)
 
-        node, sets, prints = node[~pruned], sets[~pruned], prints[~pruned]
+        node, sets, fingerprints = node[~pruned], sets[~pruned], fingerprints[~pruned]
         depth = taxonomy.depth[sets].sum(axis=1)
         counts = np.zeros(len(sets), np.int64)
         for wave in np.unique(depth):
@@ -65,7 +65,7 @@ class Prutax:
             pruned = lack_a_parent(
                 table.slots,
                 sets[rows],
-                prints[rows],
+                fingerprints[rows],
                 table.codes,
                 taxonomy.parents,
                 taxonomy.ancestors,
@@ -78,14 +78,14 @@ class Prutax:
                 Batch(batch.heads[heads], bounds[:-1], bounds[1:], sets[rows, -1])
             )
             rows = rows[counts[rows] >= job.min_count]
-            table.put(prints[rows], counts[rows])
+            table.put(fingerprints[rows], counts[rows])
         frequent = counts >= job.min_count
         return self._found(sets[frequent], counts[frequent], node[frequent])
 
     def _found(self, sets: Sets, counts: Ints, parent: np.typing.NDArray[np.integer]) -> Batch:
         """Report frequent sets, and make each a head whose items are its later siblings."""
         if sets.shape[1] == 1:
-            self._frequent.put(self._prints(sets), counts)
+            self._frequent.put(self._fingerprints(sets), counts)
         self._add(Itemsets(sets, counts))
         stop = np.searchsorted(parent, parent, "right")
         level = Batch(
@@ -93,5 +93,5 @@ class Prutax:
         )
         return level.nodes(level.sizes > 0)
 
-    def _prints(self, sets: Sets) -> Ints:
+    def _fingerprints(self, sets: Sets) -> Ints:
         return np.asarray(np.bitwise_xor.reduce(self._frequent.codes[sets], axis=1))

@@ -16,9 +16,9 @@ from gmine_sql.kernels.arrays import Floats, Ints, Items, Mask, Sets, spread
 from gmine_sql.kernels.threads import in_order
 from gmine_sql.kernels.tree import reaching
 from gmine_sql.model.constraints import UNLIMITED, contain_all
+from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.patterns import Rules
 from gmine_sql.model.sets import lengths, packed, united
-from gmine_sql.model.swaps import Swaps
 from gmine_sql.model.thresholds import least_counts
 from gmine_sql.search.classification import ClassificationTree, Found, Prunings, counted_root
 from gmine_sql.search.job import Job
@@ -78,7 +78,7 @@ class RuleTree:
         self._one_step = one_step
         self._job, self._confidence, self._essential, self._add = job, confidence, essential, add
         constraints = job.constraints
-        self._drop = Swaps.for_all_parents(job.taxonomy, job.searched.parents)
+        self._drop = Generalizations.for_all_parents(job.taxonomy, job.searched.parents)
         self._predictable = constraints.consequent & job.searchable
         self._narrowed = bool((job.searchable & ~self._predictable).any())
         # An antecedent's g-item can be dropped from any rule only if it may move to the consequent.

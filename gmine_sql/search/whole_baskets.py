@@ -31,11 +31,11 @@ def are_whole_baskets(job: Job, form: str) -> bool:
 
 def maximal_baskets(job: Job, add: Callable[[Itemsets], None]) -> None:
     """A basket is maximal if all baskets that contain it are equal to it."""
-    prints = np.concatenate([_fingerprints(job, held) for held in _baskets(job)])
-    distinct, copies = np.unique(prints, return_counts=True)
+    fingerprints = np.concatenate([_fingerprints(job, held) for held in _baskets(job)])
+    distinct, copies = np.unique(fingerprints, return_counts=True)
     for held in _baskets(job):
-        prints, firsts = np.unique(_fingerprints(job, held), return_index=True)
-        sizes, places = np.diff(held.starts), np.searchsorted(distinct, prints)
+        fingerprints, firsts = np.unique(_fingerprints(job, held), return_index=True)
+        sizes, places = np.diff(held.starts), np.searchsorted(distinct, fingerprints)
         equal = np.zeros(len(sizes), np.int64)
         equal[firsts], copies[places] = copies[places], 0  # Only the first copy is looked at.
         widths = np.frexp(sizes)[1] * (equal > 0)  # Long baskets apart, since rows are padded.

@@ -8,9 +8,9 @@ from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.load.transactions import is_appending
-from gmine_sql.spark.engine import SparkEngine
 from gmine_sql.spark.load import Load, load_frame
 from gmine_sql.spark.source import Source
+from gmine_sql.spark.spark_engine import SparkEngine
 from gmine_sql.spark.workspace import ArrowTable, Frame, SparkSession, checked_session, workspace
 from gmine_sql.store.session import Session
 

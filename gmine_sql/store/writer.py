@@ -9,7 +9,7 @@ import numpy as np
 
 from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Floats, Ints, Mask, Ragged, Sets, offsets
-from gmine_sql.kernels.sets import sorted_lists
+from gmine_sql.kernels.set_operations import sorted_lists
 from gmine_sql.model.patterns import Findings, Itemsets, MeasuredRules
 from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey

@@ -3,14 +3,14 @@
 -- `members` has the g-items over each sold item.
 
 -- name: marked
--- Each basket with its stratum, and whether it holds the named g-item. `gates` has the sold items
+-- Each basket with its stratum, and whether it holds the named g-item. `required_sold` has the sold items
 -- under that g-item.
 SELECT grouped.basket_no, item_ids, group_code, CASE WHEN named.basket_no IS NULL THEN 0 ELSE 1 END AS holds_named
 FROM ({grouped}) AS grouped
 LEFT JOIN (
     SELECT DISTINCT basket_no
     FROM {held} AS held
-    JOIN {gates} AS ids ON ids.item_id = held.item_id
+    JOIN {required_sold} AS ids ON ids.item_id = held.item_id
 ) AS named ON named.basket_no = grouped.basket_no
 
 -- name: lifted

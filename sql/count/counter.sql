@@ -135,21 +135,21 @@ LIMIT {most}
 SELECT array_length(item_ids) AS items, item_ids FROM {baskets} AS baskets WHERE basket_no BETWEEN {first} AND {last}
 
 -- name: filtered_slab
--- The same for the baskets of some subtrees: those that hold one of the sold items in `gates`.
+-- The same for the baskets of some subtrees: those that hold one of the sold items in `required_sold`.
 {slab} AND basket_no IN (
     SELECT basket_no
     FROM {held} AS held
-    JOIN {gates} AS gates ON gates.item_id = held.item_id
+    JOIN {required_sold} AS required_sold ON required_sold.item_id = held.item_id
     WHERE basket_no BETWEEN {first} AND {last}
 )
 
 -- name: holding_all
--- The count of one g-itemset, straight from the baskets. `gates` has what is under each member.
+-- The count of one g-itemset, straight from the baskets. `required_sold` has what is under each member.
 SELECT count(*) AS baskets
 FROM (
     SELECT basket_no
     FROM {held} AS held
-    JOIN {gates} AS gates ON gates.item_id = held.item_id
+    JOIN {required_sold} AS required_sold ON required_sold.item_id = held.item_id
     GROUP BY basket_no
-    HAVING count(DISTINCT gates.ancestor_id) = {members}
+    HAVING count(DISTINCT required_sold.ancestor_id) = {members}
 ) AS supporting

@@ -149,7 +149,7 @@ def test_both_counters_in_duckdb(in_duckdb, where, grouping):
 def test_both_counters_in_spark(spark, monkeypatch, where, grouping):
     import pyarrow
 
-    monkeypatch.setattr("gmine_sql.spark.engine.BASKETS_PER_BUCKET", 1000)
+    monkeypatch.setattr("gmine_sql.spark.spark_engine.BASKETS_PER_BUCKET", 1000)
     db, baskets = gmine_sql.connect(spark=spark), random_baskets(3000)
     frame = spark.createDataFrame(pyarrow.Table.from_pylist(baskets))
     db.load_transactions(frame, basket="basket_key", items="items", keep=KEPT)

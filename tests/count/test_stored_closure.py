@@ -7,7 +7,7 @@ from gmine_sql.count.batch import Batch
 from gmine_sql.count.costs import Costs, Sizes
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
-from gmine_sql.count.sql import SqlCounter
+from gmine_sql.count.sql_counter import SqlCounter
 from gmine_sql.store import catalog
 from tests.helpers import itemsets_of, loaded
 

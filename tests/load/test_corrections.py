@@ -5,11 +5,11 @@ import random
 import duckdb
 import pandas as pd
 import pytest
-from helpers import SHARED, itemsets_of, loaded, needs_shared, rules_of
-from loading import contents
 
 import gmine_sql
 from gmine_sql import DatabaseError, InputError, OptionError
+from tests.helpers import SHARED, itemsets_of, loaded, needs_shared, rules_of
+from tests.loading import contents
 
 COLUMNS = ["basket", "item", "price", "week", "store", "who"]
 OPTIONS = {"basket": "basket", "item": "item", "value": "price", "customer": "who"}

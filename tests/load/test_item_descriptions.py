@@ -1,10 +1,10 @@
 """Labels, attributes and filters, as baskets are appended, corrected and removed."""
 
 import pytest
-from loading import contents, keyed_baskets
 
 import gmine_sql
 from gmine_sql import InputError
+from tests.loading import contents, keyed_baskets
 
 
 def load(db, rows, **options):

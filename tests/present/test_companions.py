@@ -10,7 +10,7 @@ from gmine_sql.findings.affinities_of_each import BasketsInStrata, affinities_of
 from gmine_sql.findings.evidence import q_values
 from gmine_sql.present.companions import Companions, companions
 from gmine_sql.store import catalog
-from gmine_sql.store.engine import DuckDbEngine
+from gmine_sql.store.duckdb_engine import DuckDbEngine
 
 AISLES = {f"aisle {a}": [f"item {a}{b}" for b in range(4)] for a in range(6)}
 EDGES = [(item, aisle) for aisle, items in AISLES.items() for item in items]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import OptionError
-from gmine_sql.load import advice
+from gmine_sql.load import shape_advice
 from gmine_sql.load.opening.source_table import (
     Column,
     Columns,
@@ -35,7 +35,7 @@ class BasketOptions:
     def __post_init__(self) -> None:
         if self.format is not None:
             one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
-        check_one_column("item", self.item, advice.WIDE)
+        check_one_column("item", self.item, shape_advice.WIDE)
         check_one_column("value", self.value)
         check_one_column("customer", self.customer)
         check_one_column("label", self.label)
@@ -56,7 +56,7 @@ class BasketOptions:
         if self.format in ("baskets", "spmf") and self.needs_columns:
             raise OptionError(
                 f'format="{self.format}" has no columns to name or to filter by. For a table, '
-                f"leave format out. {advice.WIDE}"
+                f"leave format out. {shape_advice.WIDE}"
             )
 
     @property

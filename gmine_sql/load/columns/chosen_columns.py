@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load import advice
+from gmine_sql.load import shape_advice
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.source_table import Column, Table, column_list, folded, is_number, stem
 from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
@@ -148,7 +148,7 @@ def long_columns(
         raise InputError(
             f"Name the columns of {table.title} with basket= and item=. It has "
             f"{list(table.names)}. If one column holds a list, or several each hold an item, name "
-            f'them with items=. For a column an item, pass format="onehot". {advice.SURVEY}'
+            f'them with items=. For a column an item, pass format="onehot". {shape_advice.SURVEY}'
             + of_files
             * table.delimited
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.errors import InputError, OptionError
-from gmine_sql.load import advice
+from gmine_sql.load import shape_advice
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.columns.chosen_columns import ChosenColumns, choose_columns
 from gmine_sql.load.opening.basket_lines import basket_lines
@@ -121,7 +121,7 @@ def _refuse_keys_across_partitions(reader: Reader, table: Table, keys: Sequence[
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     paths = reader.paths(source)
     if paths is None:
-        raise OptionError(f'format="{format}" is for files, so leave it out. {advice.WIDE}')
+        raise OptionError(f'format="{format}" is for files, so leave it out. {shape_advice.WIDE}')
     files, labels = reader.text_files(paths), None
     if format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gmine_sql.errors import InputError
-from gmine_sql.load import advice
+from gmine_sql.load import shape_advice
 from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
 from gmine_sql.load.storing.item_descriptions import ItemDescriptions
 from gmine_sql.store.session import Session
@@ -33,7 +33,7 @@ class ArrivingItems:
         if list_text := bracketed and session.value("load/items.list_as_text", spellings=spellings):
             raise InputError(
                 f"The items of {title} are lists written as text, such as {list_text!r}. "
-                + advice.LISTS_AS_TEXT
+                + shape_advice.LISTS_AS_TEXT
             )
         self._names = session.sql("load/items.arriving", spellings=spellings, distinct="")
         if not as_written:
