@@ -22,6 +22,7 @@ from gmine_sql.findings.evidence import Evidence
 from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.findings.strata import Strata
 from gmine_sql.kernels.arrays import Items, Mask
+from gmine_sql.messages import Message
 from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
@@ -41,7 +42,7 @@ def affinities_of_one(
     inside = catalog.lineage_of(session, np.array([named_id], np.int32))["item_id"]
     inside = np.intersect1d(inside, sold)
     if not len(inside):
-        raise OptionError("name: the taxonomy has this g-item, but no basket holds it.")
+        raise OptionError(Message("{name}: the taxonomy has this g-item, but no basket holds it."))
     is_chosen = everything.ids >= 0 if level_ids is None else np.isin(everything.ids, level_ids)
     is_chosen[everything.taxonomy.closures.of_each(everything.lifts.of_each(inside)[1])[1]] = False
     is_chosen[everything.ids == named_id] = True

@@ -11,6 +11,7 @@ from gmine_sql.kernels.arrays import Items, Ragged, Sets
 from gmine_sql.load.opening.python_values import library_of
 from gmine_sql.load.opening.sources import blaming, reading
 from gmine_sql.load.opening.text_files import FileOptions
+from gmine_sql.messages import Message
 from gmine_sql.model.sets import NO_ITEMS
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.options import name_list
@@ -38,7 +39,9 @@ def given_rules(session: Session, rules: Any) -> GivenRules:
     else:
         table = _from_table(session, rules)
     if blank := session.value("scores.first_blank_rule", rules=table):
-        raise OptionError(f"rules: rule {blank} lacks a side, or has a blank name.")
+        raise OptionError(
+            Message("{rules}: rule {number} lacks a side, or has a blank name.", number=blank)
+        )
     names = session.sql("scores.names", rules=table)
     ids = _ids_of(session, [name for (name,) in session.execute(names).fetchall()])
     sides = []
@@ -54,7 +57,9 @@ def _from_pairs(session: Session, rules: list[Any]) -> str:
     pairs = [tuple(map(each.get, SIDES)) if isinstance(each, dict) else each for each in rules]
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise OptionError(f"rules must be {_FORMS}; got {pair!r} as a rule.")
+            raise OptionError(
+                Message("{rules} must be {forms}; got {pair!r} as a rule.", forms=_FORMS, pair=pair)
+            )
     sides = {
         f"{side}s": [name_list("rules", pair[place]) for pair in pairs]
         for place, side in enumerate(SIDES)
@@ -70,7 +75,13 @@ def _from_table(session: Session, rules: object) -> str:
         columns, sides = [name.lower() for name in table.names], {}
         for side in SIDES:
             if side not in columns:
-                raise OptionError(f"rules must be {_FORMS}; got the columns {table.names}.")
+                raise OptionError(
+                    Message(
+                        "{rules} must be {forms}; got the columns {found}.",
+                        forms=_FORMS,
+                        found=table.names,
+                    )
+                )
             place = columns.index(side)
             form = "side_as_list" if table.types[place].endswith("]") else "side_as_text"
             sides[side] = session.sql(f"scores.{form}", column=f"c{place}")

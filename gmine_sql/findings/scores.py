@@ -11,6 +11,7 @@ from gmine_sql.errors import OptionError
 from gmine_sql.findings.given_rules import GivenRules, given_rules
 from gmine_sql.findings.strata import Strata
 from gmine_sql.kernels.arrays import Floats, Ints
+from gmine_sql.messages import Message
 from gmine_sql.model.sets import lengths, packed, stacked, united
 from gmine_sql.store.session import Session
 
@@ -23,7 +24,9 @@ def score(
 ) -> DuckDBPyRelation:
     """The result is held in memory, so it outlives the temporary tables."""
     if by is not None and not engine.is_local:
-        raise OptionError("score has no by= on Spark baskets. Score each segment with where=.")
+        raise OptionError(
+            Message("score has no {by=} on Spark baskets. Score each segment with {where=}.")
+        )
     given = given_rules(session, rules)
     keys = [] if by is None else [by_columns(engine, "segments", [by], "by")]
     strata = Strata(session, engine, keys=keys).grouping
