@@ -4,7 +4,7 @@ Python writes an option as `min_support=`, and the command line as `--min-suppor
 """
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from string import Formatter
 from typing import LiteralString
@@ -51,6 +51,14 @@ class Message:
 
     def __init__(self, template: LiteralString, /, **values: object) -> None:
         self.parts: list[str | Option] = list(_parts(template, values))
+
+    @classmethod
+    def joined(cls, separator: str, values: Iterable[object]) -> "Message":
+        """Several values in a row, as `str.join` puts them."""
+        message = cls("")
+        for place, value in enumerate(values):
+            message.parts += cls("{gap}{value}", gap=separator if place else "", value=value).parts
+        return message
 
     def spelled(self, spell: Callable[[Option], str]) -> str:
         """The text, with each option as `spell` writes it."""

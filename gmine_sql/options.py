@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 
 ITEMSETS = ("maximal", "closed", "frequent")
 RULES = ("essential", "strong")
@@ -62,8 +63,13 @@ class Options:
             if getattr(self, name) is not None
         ]
         if len(given) != 1:
-            got = " and ".join(given) or "none"
-            raise OptionError(f"Give exactly one of min_support, min_count and top_k; got {got}.")
+            got = Message.joined(" and ", map(Option, given)) if given else "none"
+            raise OptionError(
+                Message(
+                    "Give exactly one of {min_support}, {min_count} and {top_k}; got {got}.",
+                    got=got,
+                )
+            )
         for name in ("min_support", "min_confidence"):
             self._convert(name, _share)
         for name in (
@@ -77,7 +83,7 @@ class Options:
         ):
             self._convert(name, positive)
         if not _is_number(self.sigma) or not -1 <= self.sigma <= 1:
-            raise OptionError(f"sigma must be a number from -1 to 1; got {self.sigma!r}.")
+            raise must_be("sigma", "a number from -1 to 1", self.sigma)
         self.sigma = float(self.sigma)
         for name in ("where", "run_name"):
             self._convert(name, some_text)
@@ -86,7 +92,7 @@ class Options:
         one_of("counting", self.counting, COUNTING)
         one_of("algorithm", self.algorithm, SERVES)
         if not isinstance(self.trace, bool):
-            raise OptionError(f"trace must be True or False; got {self.trace!r}.")
+            raise must_be("trace", "True or False", self.trace)
         self._check_combination()
 
     def _convert(self, name: str, convert: Any) -> None:
@@ -94,45 +100,78 @@ class Options:
             setattr(self, name, convert(name, getattr(self, name)))
 
     def _check_combination(self) -> None:
+        algorithm = _choice("algorithm", self.algorithm)
         if self.trace and self.algorithm != "published":
             raise OptionError(
-                'trace=True records the nodes of the paper, so it needs algorithm="published".'
+                Message(
+                    "{trace=True} records the nodes of the paper, so it needs "
+                    '{algorithm="published"}.'
+                )
             )
         if self.itemsets not in SERVES[self.algorithm]:
             raise OptionError(
-                f'algorithm="{self.algorithm}" cannot find itemsets="{self.itemsets}". Pass '
-                f'itemsets="{SERVES[self.algorithm][0]}", or leave algorithm out.'
+                Message(
+                    "{chosen} cannot find {asked}. Pass {served}, or leave {algorithm} out.",
+                    chosen=algorithm,
+                    asked=_choice("itemsets", self.itemsets),
+                    served=_choice("itemsets", SERVES[self.algorithm][0]),
+                )
             )
-        on_rules = [
-            name
-            for name in ("antecedent", "consequent", "max_consequent", "adjust_for")
-            if getattr(self, name)
-        ]
-        on_rules += ['rules="strong"'] * (self.rules == "strong")
-        if on_rules and self.min_confidence is None:
-            raise OptionError(f"{on_rules[0]} is about rules, so it needs min_confidence.")
-        beyond = [name for name in on_rules if name != "adjust_for"]
-        beyond += [name for name in ("max_length", "containing") if getattr(self, name)]
-        if self.algorithm in ("lattice", "published") and beyond:
+        about_rules = self._given("antecedent", "consequent", "max_consequent", "adjust_for")
+        if self.rules == "strong":
+            about_rules.append(_choice("rules", "strong"))
+        if about_rules and self.min_confidence is None:
             raise OptionError(
-                f'algorithm="{self.algorithm}" cannot serve {beyond[0]}. Leave algorithm out.'
+                Message(
+                    "{first} is about rules, so it needs {min_confidence}.", first=about_rules[0]
+                )
             )
+        beyond_the_paper = [option for option in about_rules if option.name != "adjust_for"]
+        beyond_the_paper += self._given("max_length", "containing")
+        if self.algorithm in ("lattice", "published") and beyond_the_paper:
+            raise OptionError(
+                Message(
+                    "{chosen} cannot serve {first}. Leave {algorithm} out.",
+                    chosen=algorithm,
+                    first=beyond_the_paper[0],
+                )
+            )
+
+    def _given(self, *names: str) -> list[Option]:
+        return [Option(name) for name in names if getattr(self, name)]
+
+
+def _choice(name: str, word: str) -> Option:
+    return Option(name, f'="{word}"')
+
+
+def must_be(name: str, allowed: str, value: object, advice: Message | str = "") -> OptionError:
+    """The error for a wrong value, which gives the option, what it allows and what came."""
+    return OptionError(
+        Message(
+            "{option} must be {allowed}; got {value!r}.{advice}",
+            option=Option(name),
+            allowed=allowed,
+            value=value,
+            advice=advice,
+        )
+    )
 
 
 def one_of(name: str, value: object, allowed: Collection[str]) -> None:
     if not isinstance(value, str) or value not in allowed:
-        raise OptionError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}.")
+        raise must_be(name, f"one of {', '.join(map(repr, allowed))}", value)
 
 
 def positive(name: str, value: object) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) < 2**62:
-        raise OptionError(f"{name} must be a whole number of at least 1; got {value!r}.")
+        raise must_be(name, "a whole number of at least 1", value)
     return int(value)
 
 
 def some_text(name: str, value: object) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise OptionError(f"{name} must be text that is not blank; got {value!r}.")
+        raise must_be(name, "text that is not blank", value)
     return value
 
 
@@ -144,7 +183,7 @@ def size_in_bytes(name: str, value: object) -> int:
         )
     match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i?))?(?:b|bytes)?\s*", value.lower())
     if not match:
-        raise OptionError(f'{name} must be bytes or a size such as "2GB"; got {value!r}.')
+        raise must_be(name, 'bytes or a size such as "2GB"', value)
     power = "kmgtp".index(match[2]) + 1 if match[2] else 0
     return positive(name, int(float(match[1]) * (1024 if match[3] else 1000) ** power))
 
@@ -167,7 +206,11 @@ def name_list(option: str, names: Names | None) -> list[str]:
     values = [] if names is None else list(names) if many else [names]  # type: ignore[arg-type]
     texts = [(item_text(value) or "").strip() for value in values]
     if not all(texts):
-        raise OptionError(f"{option} holds a blank name: {values!r}.")
+        raise OptionError(
+            Message(
+                "{option} holds a blank name: {values!r}.", option=Option(option), values=values
+            )
+        )
     return list(dict.fromkeys(texts))
 
 
@@ -178,7 +221,9 @@ def _is_number(value: object) -> bool:
 def _share(name: str, value: Any) -> float:
     if _is_number(value) and 0 < value <= 1:
         return float(value)
-    hint = f" For {value}%, pass {value / 100:g}." if _is_number(value) and 1 < value <= 100 else ""
-    if hint and name == "min_support":
-        hint += " For a number of baskets, use min_count."
-    raise OptionError(f"{name} must be a share above 0 and at most 1; got {value!r}.{hint}")
+    advice: Message | str = ""
+    if _is_number(value) and 1 < value <= 100:
+        advice = f" For {value}%, pass {value / 100:g}."
+        if name == "min_support":
+            advice = Message("{first} For a number of baskets, use {min_count}.", first=advice)
+    raise must_be(name, "a share above 0 and at most 1", value, advice)
