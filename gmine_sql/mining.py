@@ -22,6 +22,7 @@ from gmine_sql.findings.funnel import Funnel, find_findings
 from gmine_sql.findings.money import amounts_spent
 from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.findings.strata import Strata
+from gmine_sql.messages import Message, Option
 from gmine_sql.model.constraints import UNLIMITED, Constraints
 from gmine_sql.model.patterns import Itemsets, MeasuredRules
 from gmine_sql.model.sets import united
@@ -147,8 +148,11 @@ class Miner:
     def _check_published_can_serve(self, min_count: int) -> None:
         if item := catalog.item_with_two_parents(self._session):
             raise OptionError(
-                f'algorithm="published" needs a tree or a forest, and {item!r} has two parents. '
-                "Leave algorithm out: the default search serves a DAG."
+                Message(
+                    '{algorithm="published"} needs a tree or a forest, and {name!r} has two '
+                    "parents. Leave {algorithm} out: the default search serves a DAG.",
+                    name=item,
+                )
             )
         with self._new_job(min_count, self._options.min_confidence, recorded=False) as (_, job):
             refuse_beyond_reach(job)
@@ -166,8 +170,12 @@ class Miner:
     def _note_top_k(self, known: int) -> None:
         if known > self._options.max_patterns:
             raise LimitError(
-                f"top_k={self._options.top_k:,} takes more than {self._options.max_patterns:,} "
-                "patterns, and the run was not stored. Lower top_k, or raise max_patterns."
+                Message(
+                    "{chosen} takes more than {most:,} patterns, and the run was not stored. "
+                    "Lower {top_k}, or raise {max_patterns}.",
+                    chosen=Option.set_to("top_k", self._options.top_k),
+                    most=self._options.max_patterns,
+                )
             )
         self._ranked = known
         self._tell()

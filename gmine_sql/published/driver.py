@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gmine_sql.errors import LimitError
+from gmine_sql.messages import Message
 from gmine_sql.model.patterns import Itemsets, Rules
 from gmine_sql.model.sets import as_sets
 from gmine_sql.published.egr_class import EgrClass
@@ -68,8 +69,12 @@ def refuse_beyond_reach(job: Job) -> None:
         found += int(np.count_nonzero(candidates.witness == 0))
         if found > most:
             raise LimitError(
-                f'This run has over {most:,} maximal g-itemsets, and algorithm="published" is '
-                "plain Python, too slow for that. Raise the threshold, or leave algorithm out."
+                Message(
+                    'This run has over {most:,} maximal g-itemsets, and {algorithm="published"} is '
+                    "plain Python, too slow for that. Raise the threshold, or leave {algorithm} "
+                    "out.",
+                    most=most,
+                )
             )
 
     if len(job.items) > FEW_ITEMS:

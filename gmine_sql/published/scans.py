@@ -17,6 +17,7 @@ import numpy as np
 from gmine_sql.count.batch import Batch
 from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Ints, offsets
+from gmine_sql.messages import Message
 from gmine_sql.model.sets import as_sets
 from gmine_sql.published.forest import VIRTUAL_ROOT, Closure, Forest, Itemset
 from gmine_sql.search.walk import level_weights
@@ -98,8 +99,12 @@ class Scanner:
         self.nodes += 1
         if self.nodes > MAX_NODES:
             raise LimitError(
-                f'algorithm="published" has expanded {MAX_NODES:,} nodes, ahead of the counts or '
-                "for good, and is not done. Raise the threshold or sigma, or leave algorithm out."
+                Message(
+                    '{algorithm="published"} has expanded {most:,} nodes, ahead of the counts or '
+                    "for good, and is not done. Raise the threshold or {sigma}, or leave "
+                    "{algorithm} out.",
+                    most=MAX_NODES,
+                )
             )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from gmine_sql.errors import LimitError
+from gmine_sql.messages import Message
 from gmine_sql.published.forest import VIRTUAL_ROOT, Itemset
 
 MAX_TRACED_NODES = 100_000
@@ -34,8 +35,11 @@ class Trace:
         self._size += 1
         if self._size > MAX_TRACED_NODES:
             raise LimitError(
-                f"trace=True is for small runs. This one has over {MAX_TRACED_NODES:,} nodes, and "
-                "was not stored. Raise the threshold, or mine without a trace."
+                Message(
+                    "{trace=True} is for small runs. This one has over {most:,} nodes, and "
+                    "was not stored. Raise the threshold, or mine without a trace.",
+                    most=MAX_TRACED_NODES,
+                )
             )
         self._trees.setdefault(node.tree, []).append(node)
 

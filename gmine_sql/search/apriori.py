@@ -8,6 +8,7 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch
 from gmine_sql.errors import LimitError
+from gmine_sql.messages import Message, Option
 from gmine_sql.model.patterns import Itemsets
 from gmine_sql.model.sets import as_sets, lengths
 from gmine_sql.search.job import Job
@@ -41,9 +42,14 @@ def _level_by_level(job: Job, add: Callable[[Itemsets], None], name: str) -> Non
         joins += sum(comb(len(family), 2) for family in families)
         if joins > MAX_CANDIDATES:
             raise LimitError(
-                f'algorithm="{name}" would need over {MAX_CANDIDATES:,} candidates by length '
-                f"{sets.shape[1] + 1}. It is a baseline that lists every candidate: raise the "
-                "threshold, or leave algorithm out."
+                Message(
+                    "{chosen} would need over {most:,} candidates by length {length}. It is a "
+                    "baseline that lists every candidate: raise the threshold, or leave "
+                    "{algorithm} out.",
+                    chosen=Option("algorithm", f'="{name}"'),
+                    most=MAX_CANDIDATES,
+                    length=sets.shape[1] + 1,
+                )
             )
         sets = as_sets(list(_apriori_gen(families, set(level))))
         if name == "cumulate" and sets.shape[1] == 2:

@@ -13,6 +13,7 @@ import numpy as np
 
 from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Floats, Sets
+from gmine_sql.messages import Message
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.search.classification import (
     ClassificationTree,
@@ -46,10 +47,14 @@ def refuse_if_too_many(job: Job, form: str, limit: int) -> None:
     if odds >= ODDS:
         size = float(f"{np.mean(sizes):.2g}")
         raise LimitError(
-            f"The run would have more than {limit:,} patterns: about {size:,.0f} itemsets, "
-            "candidates included. It was not stored. Raise min_support or max_patterns, or narrow "
-            "the itemsets with containing= or max_length=. Options such as antecedent= narrow only "
-            "the rules."
+            Message(
+                "The run would have more than {limit:,} patterns: about {size:,.0f} itemsets, "
+                "candidates included. It was not stored. Raise {min_support} or {max_patterns}, "
+                "or narrow the itemsets with {containing=} or {max_length=}. Options such as "
+                "{antecedent=} narrow only the rules.",
+                limit=limit,
+                size=size,
+            )
         )
 
 

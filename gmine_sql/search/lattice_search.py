@@ -10,6 +10,7 @@ import numpy as np
 
 from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Ints
+from gmine_sql.messages import Message
 from gmine_sql.model.bounds import count_itemsets, count_rules
 from gmine_sql.model.lattice import Lattice, Pattern, descend, rule_rank
 from gmine_sql.model.patterns import Itemsets, Rules
@@ -65,9 +66,13 @@ class LatticeSearch:
             total += size([(item, next(iter(parents.of(item).tolist()), None)) for item in items])
             if total > MAX_PATTERNS:
                 raise LimitError(
-                    f'algorithm="lattice" would browse a lattice of over {MAX_PATTERNS:,} {what}. '
-                    "It is a baseline that is exponential in the number of frequent g-items: raise "
-                    "the threshold, or leave algorithm out."
+                    Message(
+                        '{algorithm="lattice"} would browse a lattice of over {most:,} {what}. '
+                        "It is a baseline that is exponential in the number of frequent g-items: "
+                        "raise the threshold, or leave {algorithm} out.",
+                        most=MAX_PATTERNS,
+                        what=what,
+                    )
                 )
 
 
