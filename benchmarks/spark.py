@@ -77,10 +77,10 @@ def fp_growth(spark: SparkSession, folder: Path, support: float, cores: int) -> 
     lineage = dict(zip(closure["item_id"].to_pylist(), map(set, closure["ids"].to_pylist())))
 
     started = time.perf_counter()
-    lifts = functions.broadcast(spark.createDataFrame(closure.select(["item", "ids"])))
+    ancestry = functions.broadcast(spark.createDataFrame(closure.select(["item", "ids"])))
     rows = spark.read.parquet(str(folder / "baskets.parquet"))
     extended = (
-        rows.join(lifts, "item")
+        rows.join(ancestry, "item")
         .repartition(cores, rows.columns[0])
         .groupBy(rows.columns[0])
         .agg(functions.expr("array_distinct(flatten(collect_list(ids))) AS items"))

@@ -23,7 +23,7 @@ from gmine_sql.synthetic import generate
 PLANS = (
     Plan(),
     Plan(
-        costs=Costs(per_tally=1e-15, listing_per_lifted_row=0),
+        costs=Costs(per_tally=1e-15, listing_per_extended_row=0),
         sizes=Sizes(least_rows_per_slab=1000, most_rows_per_slab=1000, least_screened_items=1),
     ),
     Plan(memory_budget=40_000, sizes=Sizes(least_streamed_baskets=64, words_worth_a_lookup=1)),

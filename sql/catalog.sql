@@ -43,7 +43,7 @@ FROM {g}.lineage
 JOIN {numbering} AS below ON below.item_id = lineage.item_id
 JOIN {numbering} AS above ON above.item_id = lineage.ancestor_id
 
--- name: lifts
+-- name: nearest_items
 -- Each item with the nearest g-items that it is or is under. `numbering` has a run's g-items.
 WITH above AS (
     SELECT category_id, ancestor_id

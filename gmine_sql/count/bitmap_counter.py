@@ -25,7 +25,7 @@ class BitmapCounter(Counter):
         self,
         slabs: Iterable[Ragged],
         baskets: int,
-        lifts: Ragged,
+        nearest_items: Ragged,
         parents: Ragged,
         plan: Plan,
         threads: Threads,
@@ -38,7 +38,7 @@ class BitmapCounter(Counter):
         self._spare = plan.bytes_for_bitmaps - self._bitmaps.nbytes
         self.capacity = min(WORDS_PER_BATCH // self._words, COUNTS_PER_BATCH)
 
-        held = _fill(self._bitmaps, slabs, lifts, threads)
+        held = _fill(self._bitmaps, slabs, nearest_items, threads)
         counts = threads.each(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
         self._singles: Ints = sum(counts, np.zeros(shape[1], np.int64))
         self._singles[0] = held
@@ -69,7 +69,7 @@ class BitmapCounter(Counter):
 
 
 def _fill(
-    bitmaps: kernels.Bitmaps, slabs: Iterable[Ragged], lifts: Ragged, threads: Threads
+    bitmaps: kernels.Bitmaps, slabs: Iterable[Ragged], nearest_items: Ragged, threads: Threads
 ) -> int:
     """Set each slab's bits on all threads while the next arrives. Returns how many baskets came."""
     per_tile, first = 64 * (bitmaps.shape[2] - LINE), 0
@@ -81,6 +81,9 @@ def _fill(
         tiles = [bitmaps[cut // per_tile] for cut in cuts[:-1]]
         baskets = [Ragged(starts[a - first : b - first + 1], sold) for a, b in pairwise(cuts)]
         places = [cut % per_tile for cut in cuts[:-1]]
-        setting, first = threads.each(kernels.set_bits, tiles, baskets, repeat(lifts), places), last
+        setting, first = (
+            threads.each(kernels.set_bits, tiles, baskets, repeat(nearest_items), places),
+            last,
+        )
     list(setting)
     return first

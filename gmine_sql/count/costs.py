@@ -13,13 +13,13 @@ from gmine_sql.kernels.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Costs:
-    """Estimated seconds. A *word* is 64 baskets of one bitmap, and a *lifted row* is one g-item of
-    one basket, with ancestors counted too."""
+    """Estimated seconds. A *word* is 64 baskets of one bitmap, and an *extended row* is one g-item
+    of one basket, with ancestors counted too."""
 
     loading_kernels: float = 0.5
     """Importing Numba and loading the compiled code, once in a process."""
     sql_per_word: float = 4e-9
-    sql_per_lifted_row: float = 1.2e-7
+    sql_per_extended_row: float = 1.2e-7
     """Laying the baskets out in blocks, and the dozen queries of a run at a high threshold."""
     sql_per_laid_out_word: float = 2e-8
     """What each word of the blocks adds to that. In sparse data nearly all of them are empty."""
@@ -28,25 +28,25 @@ class Costs:
     interpreted_per_count: float = 1e-5
     """What the search spends on one count while its kernels run as plain Python."""
     streamed_per_word: float = 1.5e-10
-    handover_per_lifted_row: float = 1e-8
+    handover_per_extended_row: float = 1e-8
     memory_per_word: float = 5e-11
     memory_per_count: float = 8e-9
     """What a count costs beyond its words, in the counter and in the search."""
     per_tally: float = 8e-10
     """Adding one to the tally of a pair, in the pair screen."""
-    listing_per_lifted_row: float = 8e-9
+    listing_per_extended_row: float = 8e-9
     """What making lists of the baskets takes beyond making bitmaps of them."""
     bitmaps_per_word: float = 3e-9
-    bitmaps_per_lifted_row: float = 3e-9
+    bitmaps_per_extended_row: float = 3e-9
     """Making bitmaps from lists."""
     subtree_over_root: float = 4
     """About how many times the time of its root's batch a whole subtree takes."""
     counted_share: float = 0.25
     """About how many of a node's g-items are counted at all, when parents are counted first."""
 
-    def of_tallies(self, counts: Ints, baskets: int, lifted_rows: int) -> Floats:
+    def of_tallies(self, counts: Ints, baskets: int, extended_rows: int) -> Floats:
         """Walking the baskets of g-items with these counts. Long baskets are met more often."""
-        per_basket = (2 * lifted_rows / max(baskets, 1) + 8) * self.per_tally
+        per_basket = (2 * extended_rows / max(baskets, 1) + 8) * self.per_tally
         return counts.astype(np.float64) * per_basket
 
     def per_pair(self, baskets: int, has_taxonomy: bool) -> float:
@@ -54,9 +54,9 @@ class Costs:
         share = self.counted_share if has_taxonomy else 1
         return baskets / 64 * self.memory_per_word * share + self.memory_per_count
 
-    def of_making_bitmaps(self, items: int, baskets: int, lifted_rows: int) -> float:
+    def of_making_bitmaps(self, items: int, baskets: int, extended_rows: int) -> float:
         words = items * baskets / 64
-        return words * self.bitmaps_per_word + lifted_rows * self.bitmaps_per_lifted_row
+        return words * self.bitmaps_per_word + extended_rows * self.bitmaps_per_extended_row
 
 
 @dataclass(frozen=True)

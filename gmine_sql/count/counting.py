@@ -37,7 +37,7 @@ class Counting:
         self.threads = Threads(plan.threads)
         self._memory: RecordingCounter | None = None
         self._words = engine.baskets // 64 + 1
-        self._lifted_rows = int(survey.bounds.sum())
+        self._extended_rows = int(survey.bounds.sum())
         self._likely_counts = _likely_counts(engine, survey)
         self._in_bitmaps = plan.baskets_in_bitmaps(survey.taxonomy.size)
         self._in_lists = plan.baskets_in_lists(self._likely_counts.sum() / max(engine.baskets, 1))
@@ -46,7 +46,7 @@ class Counting:
         self._sql_batches = 0
         laid_out = np.minimum(self._likely_counts * self._layout.words_per_block, self._words)
         self._sql_seconds = (
-            self._lifted_rows * plan.costs.sql_per_lifted_row
+            self._extended_rows * plan.costs.sql_per_extended_row
             + int(laid_out.sum()) * plan.costs.sql_per_laid_out_word
         )
         """By the cost model, what the batches in SQL have taken, with laying out the blocks."""
@@ -95,12 +95,14 @@ class Counting:
 
     def baskets(self) -> Iterator[Ragged]:
         """Each basket's g-items, ancestors included, some baskets at a time."""
-        from gmine_sql.kernels.tallies import lifted  # Loads the compiler.
+        from gmine_sql.kernels.tallies import extended  # Loads the compiler.
 
         for first, last in self._layout.slabs:
             slab = replace(self._layout, first_basket=first, last_basket=last)
             for sold in list(Handover(self._engine, slab)):  # The caller may run queries too.
-                sizes, items = lifted(sold, self._survey.lifts, self._survey.taxonomy.closures)
+                sizes, items = extended(
+                    sold, self._survey.nearest_items, self._survey.taxonomy.closures
+                )
                 yield Ragged(offsets(sizes), items)
 
     def by_group(self, grouping: Grouping, items: Items) -> SqlGroupCounter | MemoryGroupCounter:
@@ -123,17 +125,23 @@ class Counting:
         """Where not all baskets fit, hand over those that hold a head's rarest g-item."""
         if self._engine.baskets <= self._fitting or not self._has_left_sql:
             return
-        counts, lifts, taxonomy = self.item_counts, self._survey.lifts, self._survey.taxonomy
+        counts, nearest_items, taxonomy = (
+            self.item_counts,
+            self._survey.nearest_items,
+            self._survey.taxonomy,
+        )
         costs, rarest = self.plan.costs, batch.rarest(counts)
         items = np.unique(rarest[counts[rarest] <= self._fitting])
-        scan = self._lifted_rows * costs.handover_per_lifted_row + self._engine.seconds_per_query
+        scan = (
+            self._extended_rows * costs.handover_per_extended_row + self._engine.seconds_per_query
+        )
         slow_share = self._streaming.passing_share if self._streams else 1
         for lot in pieces(counts[items], self._fitting):
             rows = np.flatnonzero(np.isin(rarest, items[lot]))
             saved = costs.subtree_over_root * self._seconds_on_all(batch.nodes(rows))
             if saved * slow_share > scan or self.plan.counting == "memory":
                 under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
-                required_sold = np.unique(lifts.keys()[under[lifts.values]])
+                required_sold = np.unique(nearest_items.keys()[under[nearest_items.values]])
                 if self._streams:
                     self._streaming.make_room()
                 yield (
@@ -206,11 +214,11 @@ class Counting:
         from gmine_sql.count.bitmap_counter import BitmapCounter
         from gmine_sql.count.list_counter import ListCounter  # Loads the compiler.
 
-        lifts, taxonomy = self._survey.lifts, self._survey.taxonomy
+        nearest_items, taxonomy = self._survey.nearest_items, self._survey.taxonomy
         plan, whole = self.plan.with_share(share), round(baskets / share)
         if whole > self._in_bitmaps or (whole <= self._in_lists and self._is_sparse):
-            return ListCounter(slabs, lifts, taxonomy, plan, self.threads)
-        return BitmapCounter(slabs, baskets, lifts, taxonomy.parents, plan, self.threads)
+            return ListCounter(slabs, nearest_items, taxonomy, plan, self.threads)
+        return BitmapCounter(slabs, baskets, nearest_items, taxonomy.parents, plan, self.threads)
 
     @cached_property
     def _is_sparse(self) -> bool:

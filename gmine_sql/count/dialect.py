@@ -9,7 +9,7 @@ from gmine_sql.store.templates import has_template, template
 
 TABLES: tuple[str, ...] = (
     "baskets",
-    "lifts",
+    "nearest_items",
     "lineage",
     "blocks",
     "heads",

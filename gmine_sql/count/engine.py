@@ -38,7 +38,7 @@ class Engine(Protocol):
         """What a table is called in this engine."""
 
     def set_g_items(self, survey: Survey) -> None:
-        """Make `lifts(item_id, item)`, and `lineage(item, ancestor)`, for these g-items."""
+        """Make `nearest_items(item_id, item)`, and `lineage(item, ancestor)`, for these g-items."""
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:
         """These kept columns as expressions. An unknown one is an error that blames `option`."""

@@ -28,12 +28,12 @@ class ListCounter:
     def __init__(
         self,
         slabs: Iterable[Ragged],
-        lifts: Ragged,
+        nearest_items: Ragged,
         taxonomy: Taxonomy,
         plan: Plan,
         threads: Threads,
     ) -> None:
-        held, items = _held(slabs, lifts, taxonomy.closures, threads), taxonomy.size
+        held, items = _held(slabs, nearest_items, taxonomy.closures, threads), taxonomy.size
         self._lists = tallies.Lists(held, Ragged(*tallies.turned(held, items)))
         self._threads, self._costs = threads, plan.costs
         self._baskets, rows = len(held.starts) - 1, len(held.values)
@@ -125,13 +125,15 @@ class ListCounter:
         return Partners(sizes, partners, counts)
 
 
-def _held(slabs: Iterable[Ragged], lifts: Ragged, closures: Ragged, threads: Threads) -> Ragged:
-    """Each basket's g-items. A slab is lifted on another thread while the next arrives."""
-    lifting = []
+def _held(
+    slabs: Iterable[Ragged], nearest_items: Ragged, closures: Ragged, threads: Threads
+) -> Ragged:
+    """Each basket's g-items. A slab is extended on another thread while the next arrives."""
+    extending = []
     for slab in slabs:
-        lifting.append(threads.submit(tallies.lifted, slab, lifts, closures))
-        if len(lifting) > threads.count:
-            lifting[-1 - threads.count].result()
+        extending.append(threads.submit(tallies.extended, slab, nearest_items, closures))
+        if len(extending) > threads.count:
+            extending[-1 - threads.count].result()
     none = np.zeros(0, np.int64), np.zeros(0, np.int32)
-    sizes, items = map(np.concatenate, zip(none, *(each.result() for each in lifting)))
+    sizes, items = map(np.concatenate, zip(none, *(each.result() for each in extending)))
     return Ragged(offsets(sizes), items)

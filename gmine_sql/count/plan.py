@@ -95,10 +95,10 @@ class Plan:
         """How many baskets fit in memory at once, with a bitmap for each of so many g-items."""
         return int(self.bytes_for_bitmaps * BASKETS_PER_BYTE / items)
 
-    def baskets_in_lists(self, lifted_per_basket: float) -> int:
+    def baskets_in_lists(self, extended_per_basket: float) -> int:
         """The same as lists, for baskets that hold so many g-items on average."""
         rows = min(self.bytes_for_bitmaps // BYTES_PER_LISTED_ROW, MAX_LISTED_ROWS)
-        return int(rows / (lifted_per_basket + 1))
+        return int(rows / (extended_per_basket + 1))
 
     def prefers_lists(self, counts: Ints, baskets: int, has_taxonomy: bool) -> bool:
         """Whether g-items with about these counts are so sparse that tallies of pairs pay."""
@@ -107,7 +107,7 @@ class Plan:
         costs, rows = self.costs, int(counts.sum())
         on_bitmaps = len(counts) * costs.per_pair(baskets, has_taxonomy)
         saved = on_bitmaps - costs.of_tallies(counts, baskets, rows)
-        return bool(saved[saved > 0].sum() > rows * costs.listing_per_lifted_row)
+        return bool(saved[saved > 0].sum() > rows * costs.listing_per_extended_row)
 
     def counts_per_batch(self, walkers: int) -> int:
         """The largest batch whose descendants fit, when so many threads each walk one."""

@@ -28,7 +28,7 @@ class JoiningSqlCounter(SqlCounter):
         share = 1 if taxonomy.is_flat else costs.counted_share
         self._seconds_per_pair = (engine.baskets / 64 + 50) * costs.sql_per_word * share
         self._join_seconds = likely_counts * (2 * rows / engine.baskets * costs.sql_per_joined_pair)
-        self._scan_seconds = rows * costs.sql_per_lifted_row + engine.seconds_per_query
+        self._scan_seconds = rows * costs.sql_per_extended_row + engine.seconds_per_query
 
     def count(self, batch: Batch) -> Ints:
         if not len(self._pairs):

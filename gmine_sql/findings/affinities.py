@@ -145,18 +145,18 @@ def narrowed(survey: Survey, items: Items) -> Survey:
         name_order=survey.name_order[kept],
         bounds=survey.bounds[kept],
         taxonomy=Taxonomy(unrelated, unrelated),
-        lifts=Ragged(members.starts, number[members.values]),
+        nearest_items=Ragged(members.starts, number[members.values]),
     )
 
 
-def fetch_lifted(
+def fetch_extended(
     engine: Engine, members: Ragged, query: str, baskets: str, columns: str, **parts: object
 ) -> Columns:
     """Run a query on the g-items that some `baskets` hold. `members` has them by sold item."""
     engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
-    lifted = counting_query(engine, "affinities.lifted", grouped=baskets, columns=columns)
+    extended = counting_query(engine, "affinities.extended", grouped=baskets, columns=columns)
     return engine.fetch(
-        rendered(counting_query(engine, query, lifted=lifted, **parts), engine.dialect)
+        rendered(counting_query(engine, query, extended=extended, **parts), engine.dialect)
     )
 
 

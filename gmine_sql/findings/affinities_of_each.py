@@ -24,7 +24,7 @@ from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 
-MOST_LIFTED_ROWS = 30_000_000
+MOST_EXTENDED_ROWS = 30_000_000
 """So many pairs of a basket's sold item and a g-item over it may be in memory."""
 STEPS_PER_CELL = 6
 """A cell of the table of counts costs about as much as so many g-items of a basket."""
@@ -74,11 +74,11 @@ class BasketsInStrata:
         members = survey.members(items)
         rows = np.bincount(self.sold.values, minlength=len(members.starts))[members.keys()]
         by_item = np.bincount(members.values, rows, survey.taxonomy.size)
-        lifted_rows = np.cumsum(by_item[items])
+        extended_rows = np.cumsum(by_item[items])
         taken = np.arange(1, len(items) + 1)
-        for_each = lifted_rows + len(self.sizes) + STEPS_PER_CELL * self.strata_count * taken
+        for_each = extended_rows + len(self.sizes) + STEPS_PER_CELL * self.strata_count * taken
         return int(
-            np.count_nonzero((taken * for_each <= steps) & (lifted_rows <= MOST_LIFTED_ROWS))
+            np.count_nonzero((taken * for_each <= steps) & (extended_rows <= MOST_EXTENDED_ROWS))
         )
 
 
@@ -135,7 +135,7 @@ def affinities_of_each(
 
 def _holders(baskets: BasketsInStrata, survey: Survey) -> tuple[Ragged, Ints]:
     """Each g-item's baskets, with all at 0; and for each, how much of its size is that g-item's."""
-    at, items = survey.lifts.of_each(baskets.sold.values)
+    at, items = survey.nearest_items.of_each(baskets.sold.values)
     codes = items.astype(np.int64) << 32 | baskets.sold.keys()[at]
     every = np.arange(len(baskets.sizes))
     # The lowest bit carries through the sort whether the sold item counts.

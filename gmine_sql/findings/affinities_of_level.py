@@ -13,7 +13,7 @@ from gmine_sql.count.plan import Plan
 from gmine_sql.findings.affinities import (
     Affinities,
     counts_by_stratum,
-    fetch_lifted,
+    fetch_extended,
     is_more,
     narrowed,
     unknown_customers,
@@ -48,7 +48,9 @@ def affinities_of_level(
 
     pairs, observed = _frequent_pairs(session, engine, survey, least_count)
     grouping = strata.grouping
-    rows = fetch_lifted(engine, survey.lifts, "affinities.singles", grouping.baskets, "group_code")
+    rows = fetch_extended(
+        engine, survey.nearest_items, "affinities.singles", grouping.baskets, "group_code"
+    )
     singles = counts_by_stratum(survey, grouping, rows)
     one, other = pairs.T.astype(np.int64, order="C")
     evidence = Evidence.of(singles, 0 * one, one, other, observed)
@@ -93,8 +95,13 @@ def _frequent_pairs(
 ) -> tuple[Sets, Ints]:
     """The pairs that reach a count and have no sold item under both, and their counts."""
     baskets = Grouping(engine, []).baskets
-    found = fetch_lifted(
-        engine, survey.lifts, "affinities.pairs", baskets, "group_code", least_count=least_count
+    found = fetch_extended(
+        engine,
+        survey.nearest_items,
+        "affinities.pairs",
+        baskets,
+        "group_code",
+        least_count=least_count,
     )
     pairs = np.stack([found["item"], found["other"]], axis=1).astype(np.int32)
     overlaps, size = overlaps_of(survey, catalog.sold_ids(session)), survey.taxonomy.size

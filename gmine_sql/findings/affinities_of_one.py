@@ -44,7 +44,9 @@ def affinities_of_one(
     if not len(inside):
         raise OptionError(Message("{name}: the taxonomy has this g-item, but no basket holds it."))
     is_chosen = everything.ids >= 0 if level_ids is None else np.isin(everything.ids, level_ids)
-    is_chosen[everything.taxonomy.closures.of_each(everything.lifts.of_each(inside)[1])[1]] = False
+    is_chosen[
+        everything.taxonomy.closures.of_each(everything.nearest_items.of_each(inside)[1])[1]
+    ] = False
     is_chosen[everything.ids == named_id] = True
     survey = narrowed(everything, np.flatnonzero(is_chosen).astype(np.int32))
     (named,) = np.flatnonzero(survey.ids == named_id).tolist()

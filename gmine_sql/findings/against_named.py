@@ -14,7 +14,7 @@ from gmine_sql.count.grouping import by_columns
 from gmine_sql.count.plan import Plan
 from gmine_sql.findings.affinities import (
     counts_by_stratum,
-    fetch_lifted,
+    fetch_extended,
     narrowed,
     unknown_customers,
 )
@@ -36,10 +36,10 @@ class AgainstNamed:
     ) -> None:
         self._engine, self._plan, self._strata = engine, plan, strata
         self._survey, self._named = survey, named
-        has_bitmap = np.bincount(survey.lifts.values, minlength=survey.taxonomy.size) > 1
+        has_bitmap = np.bincount(survey.nearest_items.values, minlength=survey.taxonomy.size) > 1
         has_bitmap[named] = True
         self._categories = np.flatnonzero(has_bitmap).astype(np.int32)
-        self._single_items = survey.lifts.only(~has_bitmap)
+        self._single_items = survey.nearest_items.only(~has_bitmap)
         engine.send("required_sold", {"item_id": inside})
         self._marked = counting_query(engine, "affinities.marked", grouped=strata.grouping.baskets)
 
@@ -73,14 +73,16 @@ class AgainstNamed:
         engine, survey = self._engine, self._survey
         query = counting_query(engine, "affinities.amounts", marked=self._marked)
         found = engine.fetch(rendered(query, engine.dialect))
-        at, items = survey.lifts.of_each(found["item_id"])
+        at, items = survey.nearest_items.of_each(found["item_id"])
         return np.bincount(items, found["amount"][at], survey.taxonomy.size).astype(np.float64)
 
     def _count_single_items(self) -> tuple[GroupCounts, Ints, Customers]:
         """By g-item: its counts by stratum, its count with the named one, and their customers."""
         engine, members, size = self._engine, self._single_items, self._survey.taxonomy.size
         columns = "group_code, holds_named"
-        found = fetch_lifted(engine, members, "affinities.singles_and_both", self._marked, columns)
+        found = fetch_extended(
+            engine, members, "affinities.singles_and_both", self._marked, columns
+        )
         counts = counts_by_stratum(self._survey, self._strata.grouping, found)
         observed = np.bincount(found["item"], found["with_named"], size).astype(np.int64)
 
@@ -90,7 +92,7 @@ class AgainstNamed:
             tables = {"marked": self._marked, "customers": engine.table("customers")}
             baskets = counting_query(engine, "affinities.residuals", **tables)
             columns = "customer, residual, holds_named"
-            found = fetch_lifted(engine, members, "affinities.customers", baskets, columns)
+            found = fetch_extended(engine, members, "affinities.customers", baskets, columns)
             customers.number[found["item"]] = found["customers"]
             customers.design_effect[found["item"]] = found["design_effect"]
         return counts, observed, customers

@@ -115,6 +115,6 @@ def _survey_of(session: Session, ids: Items) -> catalog.Survey:
         name_order=np.arange(-1, len(ids)),
         bounds=np.bincount(item, baskets[below], items).astype(np.int64),
         taxonomy=Taxonomy(unrelated, unrelated),
-        lifts=Ragged.from_pairs(below, item, size),
+        nearest_items=Ragged.from_pairs(below, item, size),
         query="",
     )

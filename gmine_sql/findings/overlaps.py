@@ -9,7 +9,7 @@ def overlaps_of(survey: Survey, sold_ids: Items) -> Ragged:
 
     In a forest these are its ancestors and descendants. In a DAG, kefir makes dairy overlap drinks.
     """
-    owner, nearest = survey.lifts.of_each(sold_ids)
+    owner, nearest = survey.nearest_items.of_each(sold_ids)
     # Two g-items overlap if they are at or above two nearest g-items, maybe the same, of one item.
-    at, other = survey.lifts.of_each(sold_ids[owner])
+    at, other = survey.nearest_items.of_each(sold_ids[owner])
     return survey.taxonomy.overlaps(*distinct_pairs(nearest[at], other))

@@ -29,14 +29,14 @@ class Asked(NamedTuple):
 
 
 @compiled
-def set_bits(tile: Ints, baskets: Ragged, lifts: Ragged, first: int) -> None:
+def set_bits(tile: Ints, baskets: Ragged, nearest_items: Ragged, first: int) -> None:
     """Mark each basket, numbered from `first`, for the g-items that its sold items lift to."""
     for row in range(len(baskets.starts) - 1):
         word, bit = (first + row) >> 6, 1 << ((first + row) & 63)
         for held in range(baskets.starts[row], baskets.starts[row + 1]):
             sold = baskets.values[held]
-            for at in range(lifts.starts[sold], lifts.starts[sold + 1]):
-                tile[lifts.values[at], word] |= bit
+            for at in range(nearest_items.starts[sold], nearest_items.starts[sold + 1]):
+                tile[nearest_items.values[at], word] |= bit
 
 
 @compiled

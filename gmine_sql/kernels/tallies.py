@@ -28,12 +28,12 @@ class Lists(NamedTuple):
 
 
 @compiled
-def lifted(baskets: Ragged, lifts: Ragged, closures: Ragged) -> tuple[Ints, Items]:
+def extended(baskets: Ragged, nearest_items: Ragged, closures: Ragged) -> tuple[Ints, Items]:
     """How many g-items each basket of sold items holds, and these g-items, end to end."""
     most = 1
     for sold in baskets.values[baskets.starts[0] : baskets.starts[-1]]:
-        for nearest in range(lifts.starts[sold], lifts.starts[sold + 1]):
-            item = lifts.values[nearest]
+        for nearest in range(nearest_items.starts[sold], nearest_items.starts[sold + 1]):
+            item = nearest_items.values[nearest]
             most += closures.starts[item + 1] - closures.starts[item]
     sizes, items = np.empty(len(baskets.starts) - 1, np.int64), np.empty(most, np.int32)
     last_holder, found = np.full(len(closures.starts), -1, np.int32), 0
@@ -41,8 +41,8 @@ def lifted(baskets: Ragged, lifts: Ragged, closures: Ragged) -> tuple[Ints, Item
         before = found
         for held in range(baskets.starts[basket], baskets.starts[basket + 1]):
             sold = baskets.values[held]
-            for nearest in range(lifts.starts[sold], lifts.starts[sold + 1]):
-                item = lifts.values[nearest]
+            for nearest in range(nearest_items.starts[sold], nearest_items.starts[sold + 1]):
+                item = nearest_items.values[nearest]
                 for at in range(closures.starts[item], closures.starts[item + 1]):
                     items[found] = above = closures.values[at]
                     found += last_holder[above] != basket

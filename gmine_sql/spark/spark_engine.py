@@ -81,8 +81,11 @@ class SparkEngine:
 
     def set_g_items(self, survey: Survey) -> None:
         """The closure table is in DuckDB, so Spark gets what the survey read from it."""
-        lifts, closures = survey.lifts, survey.taxonomy.closures
-        self.send("lifts", {"item_id": lifts.keys().astype(np.int32), "item": lifts.values})
+        nearest_items, closures = survey.nearest_items, survey.taxonomy.closures
+        self.send(
+            "nearest_items",
+            {"item_id": nearest_items.keys().astype(np.int32), "item": nearest_items.values},
+        )
         items = closures.keys().astype(np.int32)
         self.send("lineage", {"item": items, "ancestor": closures.values})
 

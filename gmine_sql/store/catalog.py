@@ -19,21 +19,25 @@ class Survey:
     name_order: Ints
     bounds: Ints
     taxonomy: Taxonomy
-    lifts: Ragged
+    nearest_items: Ragged
     """For each item's id, the nearest g-items that it is or is under."""
     query: str
 
     def members(self, items: Items) -> Ragged:
         """For each item's id, those of the given g-items that it is or is under."""
         chosen = self.taxonomy.closures.only(np.isin(np.arange(len(self.ids)), items))
-        at, above = chosen.of_each(self.lifts.values)
-        return Ragged.from_pairs(self.lifts.keys()[at], above, len(self.lifts.starts) - 1)
+        at, above = chosen.of_each(self.nearest_items.values)
+        return Ragged.from_pairs(
+            self.nearest_items.keys()[at], above, len(self.nearest_items.starts) - 1
+        )
 
     @property
     def is_plain(self) -> bool:
         """Whether each g-item stands for itself alone, so that no basket holds one twice."""
-        is_own = self.ids[self.lifts.values] == self.lifts.keys()
-        return self.taxonomy.is_flat and bool(is_own.all() and np.diff(self.lifts.starts).max() < 2)
+        is_own = self.ids[self.nearest_items.values] == self.nearest_items.keys()
+        return self.taxonomy.is_flat and bool(
+            is_own.all() and np.diff(self.nearest_items.starts).max() < 2
+        )
 
     def mask(self, ids: Sequence[int]) -> Mask:
         """The g-items with these ids. Place 0 stands for any that is not among them."""
@@ -72,13 +76,13 @@ def survey(session: Session, min_count: int) -> Survey:
         parents=Ragged.from_pairs(below, number[their_parents], len(ids) + 1),
     )
     edge, nearest = _nearest(closure, taxonomy).of_each(parents[~is_item])
-    lifted = np.append(ids[order], children[~is_item][edge])
+    item_ids = np.append(ids[order], children[~is_item][edge])
     return Survey(
         ids=np.append(-1, ids[order]).astype(np.int32),
         name_order=np.append(-1, order),
         bounds=np.append(0, bounds[order]),
         taxonomy=taxonomy,
-        lifts=Ragged.from_pairs(lifted, np.append(items, nearest), size),
+        nearest_items=Ragged.from_pairs(item_ids, np.append(items, nearest), size),
         query=query,
     )
 

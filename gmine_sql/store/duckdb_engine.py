@@ -40,7 +40,7 @@ class DuckDbEngine:
         """Only their numbers are sent, since the closure table is here."""
         session, items = self._session, np.arange(1, len(survey.ids), dtype=np.int32)
         numbering = session.send("numbering", {"item": items, "item_id": survey.ids[1:]})
-        session.scratch("lifts", session.sql("catalog.lifts", numbering=numbering))
+        session.scratch("nearest_items", session.sql("catalog.nearest_items", numbering=numbering))
         session.scratch("lineage", session.sql("catalog.ancestry", numbering=numbering))
 
     def kept_columns(self, names: Sequence[str], option: str) -> list[str]:

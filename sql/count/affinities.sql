@@ -13,7 +13,7 @@ LEFT JOIN (
     JOIN {required_sold} AS ids ON ids.item_id = held.item_id
 ) AS named ON named.basket_no = grouped.basket_no
 
--- name: lifted
+-- name: extended
 -- A row for each basket, sold item and g-item over it, with some of the basket's `columns`.
 SELECT basket_no, members.item, {columns}
 FROM (SELECT basket_no, {columns}, unnest(item_ids) AS item_id FROM ({grouped}) AS grouped) AS held
@@ -21,17 +21,17 @@ JOIN {members} AS members ON members.item_id = held.item_id
 
 -- name: singles
 SELECT item, group_code, count(*) AS baskets
-FROM (SELECT DISTINCT basket_no, item, group_code FROM ({lifted}) AS lifted) AS held_once
+FROM (SELECT DISTINCT basket_no, item, group_code FROM ({extended}) AS extended) AS held_once
 GROUP BY item, group_code
 
 -- name: singles_and_both
 -- For g-items that stand for one sold item each, so that no basket has one twice.
 SELECT item, group_code, count(*) AS baskets, CAST(sum(holds_named) AS BIGINT) AS with_named
-FROM ({lifted}) AS lifted
+FROM ({extended}) AS extended
 GROUP BY item, group_code
 
 -- name: pairs
-WITH held_once AS (SELECT DISTINCT basket_no, item FROM ({lifted}) AS lifted)
+WITH held_once AS (SELECT DISTINCT basket_no, item FROM ({extended}) AS extended)
 SELECT one.item, two.item AS other, count(*) AS baskets
 FROM held_once AS one
 JOIN held_once AS two ON two.basket_no = one.basket_no AND one.item < two.item
@@ -53,7 +53,7 @@ JOIN {customers} AS customers ON customers.basket_no = marked.basket_no
 -- The figures of `Strata.customers`, for g-items of one sold item each against the named one.
 WITH by_customer AS (
     SELECT item, customer, max(holds_named) AS has_both, sum(residual) AS total, sum(residual * residual) AS squares
-    FROM ({lifted}) AS lifted
+    FROM ({extended}) AS extended
     GROUP BY item, customer
 )
 SELECT

@@ -13,10 +13,10 @@ WITH held AS (
     WHERE basket_no BETWEEN {first} AND {last}
 ),
 words AS (
-    SELECT lifts.item, word, bit_or(bits) AS bits
+    SELECT nearest_items.item, word, bit_or(bits) AS bits
     FROM held
-    JOIN {lifts} AS lifts ON lifts.item_id = held.item_id
-    GROUP BY lifts.item, word
+    JOIN {nearest_items} AS nearest_items ON nearest_items.item_id = held.item_id
+    GROUP BY nearest_items.item, word
 ),
 nearest AS (
     SELECT item, word // {width} AS block,
@@ -118,8 +118,8 @@ WITH ancestry AS (
 placed AS (
     SELECT {once} held.basket_no, heads.place
     FROM {held} AS held
-    JOIN {lifts} AS lifts ON lifts.item_id = held.item_id
-    JOIN ancestry ON ancestry.item = lifts.item
+    JOIN {nearest_items} AS nearest_items ON nearest_items.item_id = held.item_id
+    JOIN ancestry ON ancestry.item = nearest_items.item
     JOIN {heads} AS heads ON heads.item = ancestry.ancestor
 )
 SELECT one.place AS one_place, other.place AS other_place, count(*) AS baskets

@@ -9,14 +9,14 @@
 -- All slabs at once, since Spark bounds its memory by partitions.
 SELECT item, block, {each_word:block_word}
 FROM (
-    SELECT /*+ BROADCAST(lifts, lineage) */
+    SELECT /*+ BROADCAST(nearest_items, lineage) */
         lineage.ancestor AS item,
         (baskets.basket_no >> 6) // {width} AS block,
         baskets.basket_no >> 6 AS word,
         {bit} AS bits
     FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets}) AS baskets
-    JOIN {lifts} AS lifts ON lifts.item_id = baskets.item_id
-    JOIN {lineage} AS lineage ON lineage.item = lifts.item
+    JOIN {nearest_items} AS nearest_items ON nearest_items.item_id = baskets.item_id
+    JOIN {lineage} AS lineage ON lineage.item = nearest_items.item
 ) AS words
 GROUP BY item, block
 

@@ -15,7 +15,7 @@ from gmine_sql.count.plan import Plan
 from tests.helpers import itemsets_of, rules_of
 
 BASKETS = 9000
-TALLIES = Costs(per_tally=1e-15, listing_per_lifted_row=0)
+TALLIES = Costs(per_tally=1e-15, listing_per_extended_row=0)
 JOINS = Costs(sql_per_joined_pair=0, sql_per_word=1)
 SEGMENTS = [None, "store = 3", "store < 40", "day BETWEEN 30 AND 32", "day IN (0, 89)"]
 PLAIN_COUNTS = """
@@ -163,7 +163,7 @@ def test_no_memory_limit():
     [
         ("memory", replace(TALLIES, bitmaps_per_word=1), None),
         ("memory", replace(TALLIES, memory_per_word=0, memory_per_count=1), 700_000),
-        ("memory", Costs(memory_per_count=1, bitmaps_per_word=0, bitmaps_per_lifted_row=0), None),
+        ("memory", Costs(memory_per_count=1, bitmaps_per_word=0, bitmaps_per_extended_row=0), None),
         ("sql", JOINS, None),
         ("sql", JOINS, 2000),
     ],
