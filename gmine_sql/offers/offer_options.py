@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message
 from gmine_sql.options import one_of
 
 RankedBy: TypeAlias = Literal[
@@ -36,4 +37,4 @@ class OfferOptions:
     def __post_init__(self) -> None:
         one_of("by", self.by, get_args(RankedBy))
         if not isinstance(self.fill, bool):
-            raise OptionError(f"fill must be True or False; got {self.fill!r}.")
+            raise OptionError(Message("{fill} must be True or False; got {got!r}.", got=self.fill))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gmine_sql.errors import GmineError, OptionError
+from gmine_sql.messages import Message
 from gmine_sql.store.session import Session
 
 FilePath = str | os.PathLike[str]
@@ -15,7 +16,7 @@ FilePath = str | os.PathLike[str]
 def checked_path(session: Session, path: FilePath) -> Path:
     """A place where a result may go, with links followed."""
     if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"path must be a file's path; got {path!r}.")
+        raise OptionError(Message("{path} must be a file's path; got {got!r}.", got=path))
     target = Path(path).expanduser().resolve()
     if target in session.database_files():
         raise OptionError(f"{path} is the database. Choose another file.")

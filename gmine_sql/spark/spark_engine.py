@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from gmine_sql.count.engine import Columns
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.spark.kept import KeptColumns
 from gmine_sql.spark.load import Load, check_unchanged
 from gmine_sql.spark.workspace import Workspace
@@ -59,14 +60,19 @@ class SparkEngine:
         self._where, self._segment = where, self._checked_segment()
         self.baskets, self.first_basket, self.last_basket, _ = self._segment
         if not self.baskets:
-            raise OptionError(f"No basket meets where={where!r}.")
+            raise OptionError(
+                Message("No basket meets {condition}.", condition=Option.set_to("where", where))
+            )
 
     def check_again(self) -> None:
         """Spark computes anew whatever it has not cached, so the baskets may have changed."""
         if self._checked_segment() != self._segment:
             raise OptionError(
-                f"where={self._where!r} chose other baskets at the end of the run than at its "
-                "start. Give a condition that depends on neither chance nor the clock."
+                Message(
+                    "{condition} chose other baskets at the end of the run than at its "
+                    "start. Give a condition that depends on neither chance nor the clock.",
+                    condition=Option.set_to("where", self._where),
+                )
             )
 
     def _checked_segment(self) -> list[int]:

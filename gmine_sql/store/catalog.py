@@ -7,6 +7,7 @@ import numpy as np
 
 from gmine_sql.errors import OptionError
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged
+from gmine_sql.messages import Message, Option
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store.session import Session
 
@@ -108,12 +109,24 @@ def resolve(session: Session, names: Sequence[str], option: str) -> dict[str, in
         meant = {item: item_id for called, item, item_id in rows if called == name}
         if len(meant) > 1:
             raise OptionError(
-                f"{option}: {name!r} is the label of several g-items. Name one of {list(meant)}."
+                Message(
+                    "{option}: {name!r} is the label of several g-items. Name one of {meant}.",
+                    option=Option(option),
+                    name=name,
+                    meant=list(meant),
+                )
             )
         if not meant:
             near = [repr(item) for (item,) in session.rows("catalog.near", {"name": name})]
             hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            raise OptionError(f"{option}: there is no item or category {name!r}.{hint}")
+            raise OptionError(
+                Message(
+                    "{option}: there is no item or category {name!r}.{hint}",
+                    option=Option(option),
+                    name=name,
+                    hint=hint,
+                )
+            )
         items |= meant
     return items
 
@@ -123,7 +136,12 @@ def on_levels(session: Session, levels: Sequence[str], option: str = "levels") -
     known = [level for (level,) in session.rows("catalog.levels") if level is not None]
     if unknown := [level for level in levels if level not in known]:
         raise OptionError(
-            f"{option}: there is no level {unknown[0]!r}. There are {', '.join(known)}."
+            Message(
+                "{option}: there is no level {unknown!r}. There are {known}.",
+                option=Option(option),
+                unknown=unknown[0],
+                known=", ".join(known),
+            )
         )
     return [item_id for (item_id,) in session.rows("catalog.on_levels", {"levels": list(levels)})]
 

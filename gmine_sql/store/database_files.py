@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal
 from gmine_sql.store.turns import FORKED
 
@@ -29,20 +30,28 @@ def callers_connection(database: object) -> duckdb.DuckDBPyConnection:
     """The connection itself, or the one to which a wrapper such as dbt's passes its calls."""
     connection = getattr(getattr(database, "extract_statements", None), "__self__", database)
     if not isinstance(connection, duckdb.DuckDBPyConnection):
-        raise OptionError(f"database must be a path or a DuckDB connection; got {database!r}.")
+        raise OptionError(
+            Message("{database} must be a path or a DuckDB connection; got {got!r}.", got=database)
+        )
     return connection
 
 
 def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckDBPyConnection:
     if os.fspath(database).startswith(":memory:"):
         if read_only:
-            raise DatabaseError("An in-memory database starts empty, so it cannot be read_only.")
+            raise DatabaseError(
+                Message("An in-memory database starts empty, so it cannot be {read_only}.")
+            )
         return quiet(duckdb.connect(os.fspath(database)))
     if prefix := _NOT_A_FILE.match(os.fspath(database)):  # The rest may hold a password.
         raise DatabaseError(
-            f"connect opens local files only, and a name that starts with {prefix[0]!r} is none. "
-            "Mine in a local file: ATTACH the other database with db.sql, and pass its table to "
-            'load_transactions as db.sql("FROM ..."). For a file of this name, start with "./".'
+            Message(
+                "connect opens local files only, and a name that starts with {prefix!r} is none. "
+                "Mine in a local file: ATTACH the other database with db.sql, and pass its table "
+                'to {load_transactions} as db.sql("FROM ..."). For a file of this name, start '
+                'with "./".',
+                prefix=prefix[0],
+            )
         )
     path = Path(database).expanduser().absolute()
     if os.sep == "/" and ("\\" in str(path) or "?" in str(path.parent)):
@@ -64,8 +73,12 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
     except (OSError, duckdb.Error) as error:
         if "lock" in str(error).replace(str(path), "").lower().replace("block", ""):
             raise DatabaseError(
-                f"{path} is locked by another process. DuckDB allows one writer, or several "
-                f"readers with read_only=True. {error}"
+                Message(
+                    "{path} is locked by another process. DuckDB allows one writer, or several "
+                    "readers with {read_only=True}. {cause}",
+                    path=path,
+                    cause=error,
+                )
             ) from error
         raise DatabaseError(f"Cannot open {path}: {error}") from error
 

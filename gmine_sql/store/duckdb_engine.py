@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.store import segment
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
@@ -31,7 +32,9 @@ class DuckDbEngine:
         (found,) = session.rows("catalog.basket_range", baskets=self._baskets)
         self.baskets, self.first_basket, self.last_basket, self.items_per_basket = found
         if not self.baskets:
-            raise OptionError(f"No basket meets where={where!r}.")
+            raise OptionError(
+                Message("No basket meets {condition}.", condition=Option.set_to("where", where))
+            )
 
     def table(self, name: str) -> str:
         return self._baskets if name == "baskets" else self._session.scratch_name(name)

@@ -9,6 +9,7 @@ from types import FrameType
 import duckdb
 
 from gmine_sql.errors import DatabaseError, GmineError, LimitError
+from gmine_sql.messages import Message
 
 LOST = "Your open transaction is lost: roll it back, and repeat its statements."
 UNCHANGED = "Nothing was changed."
@@ -58,6 +59,14 @@ def _in_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
+def _without_outcome(message: Message) -> Message:
+    """The message less the `UNCHANGED` with which an inner operation may have ended it."""
+    parts, ending = list(message.parts), ""
+    while parts and isinstance(parts[-1], str):
+        ending = f"{parts.pop()}{ending}"
+    return Message.joined("", [*parts, ending.removesuffix(UNCHANGED).rstrip()])
+
+
 def translated(error: BaseException, outcome: str) -> BaseException:
     """The error to raise, which says what became of the database."""
     if _from_handler and _in_main_thread():
@@ -78,16 +87,20 @@ def translated(error: BaseException, outcome: str) -> BaseException:
         )
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         cause = str(error).split("\n")[0] or "Out of memory"
-        advice = (
-            "Raise DuckDB's memory_limit; for a run, raise the threshold or lower memory_budget."
+        return LimitError(
+            Message(
+                "{cause}. Raise DuckDB's memory_limit; for a run, raise the threshold or lower "
+                "{memory_budget}. {outcome}",
+                cause=cause.rstrip("."),
+                outcome=outcome,
+            )
         )
-        return LimitError(f"{cause.rstrip('.')}. {advice} {outcome}")
     if isinstance(error, duckdb.Error) and "transaction is aborted" in str(error):
         return DatabaseError(f"An earlier failure has aborted the transaction. {outcome}")
     if isinstance(error, duckdb.Error):
         return DatabaseError(f"{str(error).rstrip('.')}. {outcome}")
     if outcome == LOST and isinstance(error, GmineError):
-        return type(error)(f"{str(error).removesuffix(UNCHANGED).rstrip()} {LOST}")
+        return type(error)(Message.joined(" ", [_without_outcome(error.message), LOST]))
     if outcome == LOST:
         error.add_note(LOST)
     return error

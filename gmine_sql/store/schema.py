@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from gmine_sql.errors import DatabaseError
+from gmine_sql.messages import Message
 from gmine_sql.store import definition, migration
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier, literal
@@ -43,7 +44,7 @@ def ensure_schema(session: Session) -> None:
     if session.read_only:
         raise DatabaseError(f"The database has no gmine_sql data in the schema {session.schema!r}.")
     if exists:
-        _refuse_taken_names(session, (), "Choose another with schema=.")
+        _refuse_taken_names(session, (), Message("Choose another with {schema=}."))
     with _whole(session):
         session.rows("schema.create", tables=session.sql("schema.tables"), **definition.marks())
         session.execute(definition.create_views(session.qualified)).fetchall()
@@ -80,18 +81,23 @@ def _update(session: Session, state: Mapping[str, Any]) -> None:
     _refuse_taken_names(
         session,
         state.get("objects", migration.FORMAT_1_OBJECTS),
-        "This version needs the name: rename yours, or connect with read_only=True.",
+        Message("This version needs the name: rename yours, or connect with {read_only=True}."),
     )
     with _whole(session):
         migration.migrate(session, version)
 
 
-def _refuse_taken_names(session: Session, ours: Collection[str], advice: str) -> None:
+def _refuse_taken_names(session: Session, ours: Collection[str], advice: Message) -> None:
     present = {name for (name,) in session.rows("schema.objects", **_where(session))}
     if taken := sorted(present.intersection(definition.objects()).difference(ours)):
         raise DatabaseError(
-            f"The schema {session.schema!r} already holds {', '.join(taken)}, which gmine_sql did "
-            f"not create. {advice}"
+            Message(
+                "The schema {name!r} already holds {taken}, which gmine_sql did not create. "
+                "{advice}",
+                name=session.schema,
+                taken=", ".join(taken),
+                advice=advice,
+            )
         )
 
 

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 import duckdb
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.arrow import ArrowStream
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
-_ROWS_OR_BASKETS = (
-    'To leave out rows, such as returns, load with filter="quantity > 0". To choose whole '
-    "baskets by a column that has one value in each, such as the store, load with keep=."
+_ROWS_OR_BASKETS = Message(
+    'To leave out rows, such as returns, load with {filter="quantity > 0"}. To choose whole '
+    "baskets by a column that has one value in each, such as the store, load with {keep=}."
 )
 _KEYS = "A basket's key is the text in the column basket, as in \"basket IN ('17', '18')\"."
 
@@ -46,7 +47,14 @@ def to_delete(session: Session, where: str) -> str:
         _rehearse(session, query, session.connection.sql(baskets))
         verdicts = session.scratch("verdicts", query(f"({baskets})"))
     if (kind := session.value("segment.type_of_verdicts", verdicts=verdicts)) != "BOOLEAN":
-        raise OptionError(f"where={where!r} is no condition, but a value of type {kind}. {_KEYS}")
+        raise OptionError(
+            Message(
+                "{given} is no condition, but a value of type {kind}. {advice}",
+                given=Option.set_to("where", where),
+                kind=kind,
+                advice=_KEYS,
+            )
+        )
     return session.sql("segment.met", verdicts=verdicts)
 
 
@@ -54,8 +62,19 @@ def kept_columns(session: Session, names: Sequence[str], option: str) -> list[st
     """The named columns, quoted. As in SQL, letter case does not matter."""
     kept = _attributes(session).columns[1:]
     if unknown := [name for name in names if name.lower() not in map(str.lower, kept)]:
-        advice = f"The kept columns are {kept}." if kept else "Name it in keep= when you load."
-        raise OptionError(f"{option}: there is no kept column {unknown[0]!r}. {advice}")
+        advice = (
+            f"The kept columns are {kept}."
+            if kept
+            else Message("Name it in {keep=} when you load.")
+        )
+        raise OptionError(
+            Message(
+                "{option}: there is no kept column {name!r}. {advice}",
+                option=Option(option),
+                name=unknown[0],
+                advice=advice,
+            )
+        )
     return [identifier(name) for name in names]
 
 
@@ -87,7 +106,9 @@ def _attributes(session: Session) -> duckdb.DuckDBPyRelation:
 
 
 @contextmanager
-def _blaming(session: Session, option: str, text: str, advice: str = "") -> Iterator[None]:
+def _blaming(
+    session: Session, option: str, text: str, advice: Message | str = ""
+) -> Iterator[None]:
     """Turn DuckDB's complaint about a user's SQL into an error that names the option."""
     kept = _attributes(session).columns[1:]
     try:
@@ -97,9 +118,9 @@ def _blaming(session: Session, option: str, text: str, advice: str = "") -> Iter
         cause = str(error).split("\n")[0]
         if not advice and isinstance(error, duckdb.BinderException):
             advice = _ROWS_OR_BASKETS
-        raise OptionError(
-            f"{option}={text!r} cannot be evaluated. {columns} {cause} {advice}".rstrip()
-        ) from error
+        opening = Message("{given} cannot be evaluated.", given=Option.set_to(option, text))
+        sentences = filter(None, [opening, columns, cause, advice])
+        raise OptionError(Message.joined(" ", sentences)) from error
 
 
 def _rehearse(

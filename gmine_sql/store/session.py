@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
+from gmine_sql.messages import Message
 from gmine_sql.store.arrow import ArrowStream, Columns, arrow_table, batches, held_rows
 from gmine_sql.store.failures import (
     CONNECTION_IN_USE,
@@ -180,7 +181,7 @@ class Session:
     def operation(self, *, write: bool) -> Iterator[None]:
         """Run a block whole or not at all, in the transaction that is open or else in its own."""
         if write and self.read_only:
-            raise DatabaseError("The database was opened with read_only=True.")
+            raise DatabaseError(Message("The database was opened with {read_only=True}."))
         with self.turn, interruptible(self.connection):
             self._check_open()
             outermost, begun, ending = self._depth == 0, False, False

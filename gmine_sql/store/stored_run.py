@@ -8,6 +8,7 @@ import numpy as np
 
 from gmine_sql.errors import OptionError
 from gmine_sql.kernels.arrays import Ragged
+from gmine_sql.messages import Message, Option
 from gmine_sql.model.lattice import Lattice, Rule, descend, rule_rank
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store import catalog
@@ -127,7 +128,9 @@ class StoredRun:
     def _members(self, names: Sequence[str], option: str) -> list[int] | None:
         """The most specific of the named g-items, or None if one is not frequent."""
         if not names:
-            raise OptionError(f"{option} must name at least one g-item.")
+            raise OptionError(
+                Message("{option} must name at least one g-item.", option=Option(option))
+            )
         strangers = [name for name in names if name not in self._by_name]
         if not strangers:
             return self._full.most_specific(
@@ -192,11 +195,16 @@ class StoredRun:
     def _refuse(self, breach: str | None) -> None:
         if breach:
             raise OptionError(
-                f"Run {self._row['run_id']} cannot say: the question is outside its "
-                f"{breach}={self._row[breach]!r}."
+                Message(
+                    "Run {number} cannot say: the question is outside its {constraint}.",
+                    number=self._row["run_id"],
+                    constraint=Option.set_to(breach, self._row[breach]),
+                )
             )
 
 
 def need_rules(row: Mapping[str, Any]) -> None:
     if row["min_confidence"] is None:
-        raise OptionError(f"Run {row['run_id']} has no rules. Mine with min_confidence.")
+        raise OptionError(
+            Message("Run {number} has no rules. Mine with {min_confidence}.", number=row["run_id"])
+        )

@@ -10,13 +10,14 @@ from typing import Any, ClassVar, TypeVar
 import duckdb
 
 from gmine_sql.errors import DatabaseError
+from gmine_sql.messages import Message
 
 Result = TypeVar("Result")
 
-FORKED = (
+FORKED = Message(
     "This database was opened before the process was forked, and DuckDB would lose what a fork "
     "writes. Mine in the process that opened it, or close it before forking and call connect in "
-    "each worker, on a file of the worker's own or with read_only=True."
+    "each worker, on a file of the worker's own or with {read_only=True}."
 )
 ONE_THREAD = (
     "Another thread has results of this database, and before version 2.0 DuckDB cuts a result "

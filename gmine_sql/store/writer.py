@@ -10,6 +10,7 @@ import numpy as np
 from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Floats, Ints, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.set_operations import sorted_lists
+from gmine_sql.messages import Message
 from gmine_sql.model.patterns import Findings, Itemsets, MeasuredRules
 from gmine_sql.store.arrow import Columns
 from gmine_sql.store.catalog import Survey
@@ -175,9 +176,12 @@ class RunWriter:
     def _check_limit(self) -> None:
         if self.itemsets + self.false_positives + self.rules > self._max_patterns:
             raise LimitError(
-                f"The run has more than {self._max_patterns:,} patterns, candidates included, and "
-                "was not stored. Raise min_support or min_confidence, narrow it with max_length or "
-                "another constraint, or raise max_patterns."
+                Message(
+                    "The run has more than {limit:,} patterns, candidates included, and was not "
+                    "stored. Raise {min_support} or {min_confidence}, narrow it with {max_length} "
+                    "or another constraint, or raise {max_patterns}.",
+                    limit=self._max_patterns,
+                )
             )
 
     def _numbers(self, sets: Sets) -> Ragged:
