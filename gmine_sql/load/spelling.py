@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gmine_sql.errors import InputError
+from gmine_sql.messages import Message
 from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
@@ -52,14 +53,26 @@ def respellings(
     query = session.sql("load/items.near_misses", pairs=pairs)
     item, meant, total = session.rows("load/items.first_near_miss", respelled=f"({query})")[0]
     if len(meant) > 1:
-        advice = 'Correct one spelling, or pass match="exact" if they all differ.'
+        advice = Message('Correct one spelling, or pass {match="exact"} if they all differ.')
     elif match is None:
-        advice = 'Pass match="loose" if they are the same, or match="exact" if they differ.'
+        advice = Message(
+            'Pass {match="loose"} if they are the same, or {match="exact"} if they differ.'
+        )
     else:
         return session.scratch("respelled", query)
-    more = f" ({total - 1:,} more like it)" * (total > 1)
+    more = f" ({total - 1:,} more like it)" if total > 1 else ""
     spellings = " and ".join(map(repr, meant))
-    raise InputError(f"{roles[0]} {item!r} is spelled {spellings} {roles[1]}{more}. {advice}")
+    raise InputError(
+        Message(
+            "{subject} {item!r} is spelled {spellings} {place}{more}. {advice}",
+            subject=roles[0],
+            item=item,
+            spellings=spellings,
+            place=roles[1],
+            more=more,
+            advice=advice,
+        )
+    )
 
 
 def lookalikes(session: Session, names: str) -> list[list[str]]:
@@ -78,13 +91,18 @@ def as_missing(session: Session, names: str) -> Missing:
 
 
 def refuse_no_match(
-    session: Session, sold: str, missing: Missing, taxonomy: str, advice: str
+    session: Session, sold: str, missing: Missing, taxonomy: str, advice: Message
 ) -> None:
     if missing.size and not session.value("load/items.any_known", sold=sold, missing=missing.size):
         _, theirs = session.rows("load/items.size_and_examples", names=taxonomy)[0]
         raise InputError(
-            f"The taxonomy matches no item. The items are like {missing.examples}, and the "
-            f"taxonomy has {theirs}. {advice}"
+            Message(
+                "The taxonomy matches no item. The items are like {ours}, and the taxonomy has "
+                "{theirs}. {advice}",
+                ours=missing.examples,
+                theirs=theirs,
+                advice=advice,
+            )
         )
 
 

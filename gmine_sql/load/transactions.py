@@ -13,6 +13,7 @@ from gmine_sql.load.storing.item_descriptions import ItemDescriptions
 from gmine_sql.load.storing.kept_columns import KeptColumns
 from gmine_sql.load.storing.roles import Roles, roles_after_append
 from gmine_sql.load.summaries import LoadSummary
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
@@ -34,19 +35,26 @@ def load_transactions(
         rows = basket_rows(reader, source, layout)
         if rows.keyless and if_exists == "upsert" and load_name is None:
             raise OptionError(
-                'if_exists="upsert" finds the baskets to replace by their keys, and this source '
-                "has none. Name the key with basket=, or give the source a load_name=, such as its "
-                "date. Loading under the same name again replaces that load."
+                Message(
+                    '{if_exists="upsert"} finds the baskets to replace by their keys, and this '
+                    "source has none. Name the key with {basket=}, or give the source a "
+                    "{load_name=}, such as its date. Loading under the same name again replaces "
+                    "that load."
+                )
             )
         if rows.keyless and if_exists == "append" and load_name is None:
             raise OptionError(
-                "This source has no basket keys, so appending it needs a load_name=, such as its "
-                "date. Loading under the same name again replaces that load."
+                Message(
+                    "This source has no basket keys, so appending it needs a {load_name=}, such as "
+                    "its date. Loading under the same name again replaces that load."
+                )
             )
         if load_name is not None and not rows.keyless:
             raise OptionError(
-                "load_name is for sources with no basket keys. This one has keys, which already "
-                "make a repeated load harmless."
+                Message(
+                    "{load_name} is for sources with no basket keys. This one has keys, which "
+                    "already make a repeated load harmless."
+                )
             )
         with blaming(rows.table):
             summary = _load(
@@ -60,12 +68,18 @@ def is_appending(session: Session, if_exists: str) -> bool:
     data = dataset(session)
     if data.baskets and if_exists == "fail":
         raise DatabaseError(
-            'Transactions are already loaded. Pass if_exists="replace", "append" or "upsert".'
+            Message(
+                'Transactions are already loaded. Pass {if_exists="replace"}, "append" or "upsert".'
+            )
         )
     if if_exists in KEEPING_STORED_BASKETS and data.held_in != "duckdb":
+        chosen = Option("if_exists", f'="{if_exists}"')
         raise OptionError(
-            f'The baskets are in Spark, where if_exists="{if_exists}" cannot change them. Load the '
-            'union of old and new with if_exists="replace".'
+            Message(
+                "The baskets are in Spark, where {chosen} cannot change them. Load the union of "
+                'old and new with {if_exists="replace"}.',
+                chosen=chosen,
+            )
         )
     return bool(data.baskets) and if_exists in KEEPING_STORED_BASKETS
 

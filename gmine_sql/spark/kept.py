@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.spark.workspace import Frame, cause_of
 
 
@@ -18,7 +19,14 @@ class KeptColumns:
     def check(self, names: Sequence[str], option: str) -> None:
         """Refuse a name that is no kept column's. Letter case does not matter."""
         if unknown := [name for name in names if name.lower() not in self._alias_of]:
-            raise OptionError(f"{option}: there is no kept column {unknown[0]!r}. {self._listed()}")
+            raise OptionError(
+                Message(
+                    "{option}: there is no kept column {column!r}. {kept_columns}",
+                    option=Option(option),
+                    column=unknown[0],
+                    kept_columns=self._listed(),
+                )
+            )
 
     def with_chosen(self, baskets: Frame, where: str | None) -> Frame:
         """Add the column `chosen`: whether a basket meets a condition."""
@@ -53,11 +61,15 @@ class KeptColumns:
             yield
         except AnalysisException as error:
             raise OptionError(
-                f"{option}={text!r} cannot be evaluated by Spark. "
-                f"{self._listed()} {cause_of(error)}"
+                Message(
+                    "{option} cannot be evaluated by Spark. {kept_columns} {cause}",
+                    option=Option.set_to(option, text),
+                    kept_columns=self._listed(),
+                    cause=cause_of(error),
+                )
             ) from error
 
-    def _listed(self) -> str:
+    def _listed(self) -> str | Message:
         if self._names:
             return f"The kept columns are {self._names}."
-        return "No column was kept: load with keep=."
+        return Message("No column was kept: load with {keep=}.")

@@ -10,6 +10,7 @@ from gmine_sql.load.opening.source_table import as_text
 from gmine_sql.load.storing.arriving_items import ArrivingItems
 from gmine_sql.load.storing.roles import Roles
 from gmine_sql.load.summaries import LoadSummary
+from gmine_sql.messages import Message
 from gmine_sql.spark.source import TITLE, Source
 from gmine_sql.spark.workspace import ArrowTable, Workspace
 from gmine_sql.store.schema import dataset
@@ -55,7 +56,13 @@ def load_frame(
     check_unchanged(checksum == sum(spelled["checksum"].to_pylist()))
     for name, basket in zip(source.kept_names, strays):
         if basket is not None:
-            raise InputError(f"keep: the column {name!r} varies within the basket {basket!r}.")
+            raise InputError(
+                Message(
+                    "{keep}: the column {name!r} varies within the basket {basket!r}.",
+                    name=name,
+                    basket=basket,
+                )
+            )
     examples = []
     if items.itemless and source.keys:
         itemless = space.query("itemless", rows=rows, ids=space.name("dictionary"), **source.parts)
@@ -82,8 +89,10 @@ def load_frame(
 def check_unchanged(same: bool) -> None:
     if not same:
         raise InputError(
-            "The rows of the Spark DataFrame have changed since they were first read. Load a fixed "
-            'snapshot of them with if_exists="replace".'
+            Message(
+                "The rows of the Spark DataFrame have changed since they were first read. Load a "
+                'fixed snapshot of them with {if_exists="replace"}.'
+            )
         )
 
 

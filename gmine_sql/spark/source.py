@@ -6,6 +6,7 @@ from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.columns.chosen_columns import long_columns, usual_key
 from gmine_sql.load.opening.source_table import Table
+from gmine_sql.messages import Message, Option
 from gmine_sql.spark.workspace import ArrowTable, Frame, Workspace, spark_sql
 from gmine_sql.store.templates import literal
 
@@ -29,8 +30,11 @@ class Source:
     def of(cls, frame: Frame, layout: BasketOptions) -> "Source":
         if layout.format is not None:
             raise OptionError(
-                f"format={layout.format!r} is not for a Spark DataFrame. Give it one item a row, "
-                "or an array of items."
+                Message(
+                    "{with_format} is not for a Spark DataFrame. Give it one item a row, or an "
+                    "array of items.",
+                    with_format=Option.set_to("format", layout.format),
+                )
             )
         _refuse_options_of_duckdb(layout)
         table = Table("", frame.columns, [_type_name(type) for _, type in frame.dtypes], TITLE)
@@ -41,9 +45,12 @@ class Source:
             item = lists[0] if layout.items is None else table.find(layout.item_columns[0], "items")
             if not table.is_list(item) and not layout.item_separator:
                 raise InputError(
-                    f"items: the column {table.names[item]!r} holds no lists. "
-                    "Use item= for one item a row, or item_separator= to split its text. Lists "
-                    "written as text are not read on Spark: make an array with from_json."
+                    Message(
+                        "{items}: the column {column!r} holds no lists. Use {item=} for one item a "
+                        "row, or {item_separator=} to split its text. Lists written as text are "
+                        "not read on Spark: make an array with from_json.",
+                        column=table.names[item],
+                    )
                 )
             if not table.is_list(item):
                 table.text(item)
@@ -119,16 +126,36 @@ class Source:
 def _refuse_options_of_duckdb(layout: BasketOptions) -> None:
     """Say which option works only on baskets that DuckDB holds, and what to do in its place."""
     for option, is_given, remedy in (
-        ("value=", layout.value is not None, "Leave it out"),
-        ("filter=", layout.filter is not None, "Pass frame.filter(condition) as the source"),
-        ("label=", layout.label is not None, "Give the labels to load_taxonomy"),
-        ("attributes=", layout.attributes, "Add items such as concat('sex=', sex) to the frame"),
-        ("items= with several columns", layout.item_columns[1:], "Join them with array()"),
+        (Message("{value=}"), layout.value is not None, "Leave it out"),
+        (
+            Message("{filter=}"),
+            layout.filter is not None,
+            "Pass frame.filter(condition) as the source",
+        ),
+        (
+            Message("{label=}"),
+            layout.label is not None,
+            Message("Give the labels to {load_taxonomy}"),
+        ),
+        (
+            Message("{attributes=}"),
+            layout.attributes,
+            "Add items such as concat('sex=', sex) to the frame",
+        ),
+        (
+            Message("{items=} with several columns"),
+            layout.item_columns[1:],
+            "Join them with array()",
+        ),
     ):
         if is_given:
             raise OptionError(
-                f"{option} does not work on a Spark DataFrame. {remedy}, or save the rows as "
-                "Parquet and load the files, which DuckDB then holds."
+                Message(
+                    "{option} does not work on a Spark DataFrame. {remedy}, or save the rows as "
+                    "Parquet and load the files, which DuckDB then holds.",
+                    option=option,
+                    remedy=remedy,
+                )
             )
 
 

@@ -1,6 +1,7 @@
 """Writes a run's results as Spark tables."""
 
 from gmine_sql.errors import DatabaseError
+from gmine_sql.messages import Message
 from gmine_sql.run import Run
 from gmine_sql.spark.workspace import SparkSession, workspace
 
@@ -15,7 +16,9 @@ def write_tables(
     tables = {f"{prefix}_{kind}": rows for kind, rows in results.items()}
     with workspace(spark) as space:
         if not replace and (taken := [name for name in tables if spark.catalog.tableExists(name)]):
-            raise DatabaseError(f'Spark already has {taken[0]}. Pass if_exists="replace".')
+            raise DatabaseError(
+                Message('Spark already has {table}. Pass {if_exists="replace"}.', table=taken[0])
+            )
         for name, rows in tables.items():
             frame = space.frame_of(rows.to_arrow_table())
             frame.write.saveAsTable(name, mode="overwrite" if replace else "error")

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import template
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,10 @@ def checked_session(spark: Any) -> SparkSession:
         import_module("pyarrow")
     except ImportError as error:
         raise OptionError(
-            f'spark= needs {error.name}, and Java 17 or later: pip install ".[spark]".'
+            Message(
+                '{spark=} needs {name}, and Java 17 or later: pip install ".[spark]".',
+                name=error.name,
+            )
         ) from error
     if hasattr(spark, "getOrCreate"):
         try:
@@ -36,7 +40,9 @@ def checked_session(spark: Any) -> SparkSession:
                 f"Spark did not start. It needs Java 17 or later, on PATH or at JAVA_HOME. {error}"
             ) from error
     if not hasattr(spark, "createDataFrame"):
-        raise OptionError(f"spark must be a SparkSession or its builder; got {spark!r}.")
+        raise OptionError(
+            Message("{spark} must be a SparkSession or its builder; got {given!r}.", given=spark)
+        )
     return spark
 
 

@@ -2,7 +2,7 @@
 
 -- name: finite
 CASE
-    WHEN isinf({number}) THEN error('value: an amount must be finite; got ' || {number} || '.')
+    WHEN isinf({number}) THEN error(json_object('cell_fault', 'infinite_amount', 'cell', ({number})::VARCHAR))
     WHEN NOT isnan({number}) THEN {number}
 END
 

@@ -17,7 +17,7 @@ END
 -- name: json
 CASE json_type({value})
     WHEN 'DOUBLE' THEN {number}
-    WHEN 'ARRAY' THEN error('A list stands where one value should: ' || {value} || '. Name a list column with items=.')
-    WHEN 'OBJECT' THEN error('An object stands where one value should: ' || {value})
+    WHEN 'ARRAY' THEN error(json_object('cell_fault', 'list_for_value', 'cell', ({value})::VARCHAR))
+    WHEN 'OBJECT' THEN error(json_object('cell_fault', 'object_for_value', 'cell', ({value})::VARCHAR))
     ELSE {value} ->> '$'
 END

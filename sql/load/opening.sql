@@ -37,35 +37,30 @@ FROM ({csv})
 WHERE CASE
     WHEN (c0 < '!' OR c0 >= '~') AND {blank} IS NULL THEN false
     WHEN {is_header} THEN false
-    WHEN trim(concat({beyond})) <> '' THEN error(
-        'The row "' || concat_ws({delimiter}, {all}) || '" has more cells than the header. Quote values that hold the delimiter.'
-    )
-    WHEN {too_short} THEN error(
-        'The row "' || concat_ws({delimiter}, {all}) || '" has fewer cells than the header. Complete it, or remove it if it is a footer.'
-    )
+    WHEN trim(concat({beyond})) <> ''
+        THEN error(json_object('cell_fault', 'long_row', 'row', concat_ws({delimiter}, {all})))
+    WHEN {too_short} THEN error(json_object('cell_fault', 'short_row', 'row', concat_ws({delimiter}, {all})))
     ELSE true
 END
 
 -- name: unrounded
 -- A spreadsheet keeps 15 digits of a number, so longer keys or codes that differed may now be equal.
 CASE
-    WHEN regexp_matches({cell}, '(^|,)\d(\.\d+)?E\+\d\d(,|$)') THEN error(
-        'The workbook has rounded a number of over 15 digits: ' || {cell} || '. Export that column as text.'
-    )
+    WHEN regexp_matches({cell}, '(^|,)\d(\.\d+)?E\+\d\d(,|$)')
+        THEN error(json_object('cell_fault', 'rounded_by_workbook', 'cell', {cell}))
     ELSE {cell}
 END AS {cell}
 
 -- name: basket_lines
 -- Blank cells are padding, and no items.
 SELECT list_filter(CASE
-    WHEN {is_comment} THEN error('The comment "' || c0 || '" stands among the baskets. Move it to the top, or remove it.')
+    WHEN {is_comment} THEN error(json_object('cell_fault', 'late_comment', 'line', c0))
     WHEN contains(c0, '"') THEN list_transform(
         regexp_extract_all({line} || {delimiter}, {cell}, 1),
         lambda cell: CASE
             WHEN regexp_full_match(cell, ' *"([^"]|"")*" *') THEN replace(trim(cell)[2:-2], '""', '"')
-            WHEN regexp_full_match(cell, ' *"([^"]|"")*') THEN error(
-                'A quote is not closed on the line ' || c0 || '. A basket must stand on one line.'
-            )
+            WHEN regexp_full_match(cell, ' *"([^"]|"")*')
+                THEN error(json_object('cell_fault', 'open_quote', 'line', c0))
             ELSE cell
         END
     )
@@ -77,7 +72,7 @@ WHERE NOT regexp_full_match(replace(c0, {delimiter}, ''), '[\s\pZ"]*')
 -- name: spmf_lines
 SELECT CASE
     WHEN regexp_full_match(c0, '[\d\s]+') THEN regexp_extract_all(c0, '\d+')
-    ELSE error('The line "' || c0 || '" is not a list of item numbers. For names, use format="baskets".')
+    ELSE error(json_object('cell_fault', 'not_spmf', 'line', c0))
 END
 FROM ({csv})
 WHERE NOT regexp_matches(c0, '^\s*([@#%]|$)')

@@ -6,9 +6,8 @@ CASE WHEN suffix({value}, '.0') THEN regexp_replace({value}, '^(-?\d+)\.0$', '\1
 
 -- name: float_key
 CASE
-    WHEN abs({cell}) > {limit} AND isfinite({cell}) THEN error(
-        'The basket key ' || {cell} || ' is too long for a floating-point column, which has rounded it. Read the column as text or as whole numbers.'
-    )
+    WHEN abs({cell}) > {limit} AND isfinite({cell})
+        THEN error(json_object('cell_fault', 'key_rounded_by_float', 'cell', {cell}::VARCHAR))
     ELSE {key}
 END
 
@@ -17,9 +16,8 @@ END
 -- many baskets into one. As one part of a key, NA may be a region.
 CASE
     WHEN {alone} AND {cell}::VARCHAR IN ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan') THEN NULL
-    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,14}})?E\+\d\d') THEN error(
-        'The basket key ' || {cell} || ' is a number that a spreadsheet has rounded. Export the column as text.'
-    )
+    WHEN contains({cell}::VARCHAR, 'E+') AND regexp_full_match({cell}::VARCHAR, '\d([.,]\d{{1,14}})?E\+\d\d')
+        THEN error(json_object('cell_fault', 'key_rounded_by_spreadsheet', 'cell', {cell}::VARCHAR))
     ELSE {key}
 END
 

@@ -34,9 +34,7 @@ SELECT true FROM {source} WHERE len(list_filter([{texts}], lambda cell: cell = {
 CASE
     WHEN {cell} = 0 OR isnan({cell}) THEN 0
     WHEN {cell} = 1 THEN 1
-    WHEN {cell} IS NOT NULL THEN error(
-        'The column ' || {name} || ' holds ' || {text} || ', and not 1 or 0. For a pivot of quantities, pass format="onehot". If this column is the key, name it with basket=. Name one column of items with item=, several with items=, and columns of answers with attributes=.'
-    )
+    WHEN {cell} IS NOT NULL THEN error(json_object('cell_fault', 'not_a_flag', 'column', {name}, 'cell', {text}))
 END
 
 -- name: written_quantity
@@ -47,7 +45,5 @@ CASE
     WHEN {cell}::VARCHAR IN ('', '0.0', 'False', 'false', 'FALSE') THEN 0
     WHEN lower({text}) IN ('true', 'yes') THEN 1
     WHEN {text} IS NULL OR lower({text}) IN ('false', 'no') OR {text} IN ({no_value}) THEN 0
-    ELSE coalesce(sign(try_cast(regexp_replace({text}, '[,.\pZ]', '', 'g') AS DOUBLE)), error(
-        'The one-hot column ' || {name} || ' holds ' || {text} || '. Only true, false and numbers belong there. If this column is the key, name it with basket=, and if it describes the basket, with keep= or attributes=. Or name just the columns that are items with items=.'
-    ))
+    ELSE coalesce(sign(try_cast(regexp_replace({text}, '[,.\pZ]', '', 'g') AS DOUBLE)), error(json_object('cell_fault', 'not_a_quantity', 'column', {name}, 'cell', {text})))
 END

@@ -25,7 +25,7 @@ list_transform([{text}], lambda written: CASE
     WHEN regexp_full_match(written, {list}) THEN {any_list}
     WHEN written IS NULL OR written IN ({no_value}) THEN []
     WHEN {is_of_r} AND NOT prefix(written, 'c(') THEN [trim(written, '"')]
-    ELSE error('The cell ' || written || ' is no whole list in brackets, as the others are. Correct it, or leave its row out with filter=.')
+    ELSE error(json_object('cell_fault', 'no_whole_list', 'cell', written))
 END)[1]
 
 -- name: any_list
@@ -44,9 +44,8 @@ list_filter(list_transform(
     ),
     lambda element: CASE
         WHEN regexp_full_match(element, '(?s)".*"|''.*''') THEN if(contains(element, '\'), {unescaped}, element[2:-2])
-        WHEN regexp_matches(element, '^(\(?["'']|\.\.\.(\s|$)|[\[{{]([^\]}}]*|.*[\]}}])$)') THEN error(
-            'The cell ' || written || ' is no plain list of items: see ' || element || '. Correct it, or leave its row out with filter=.'
-        )
+        WHEN regexp_matches(element, '^(\(?["'']|\.\.\.(\s|$)|[\[{{]([^\]}}]*|.*[\]}}])$)')
+            THEN error(json_object('cell_fault', 'no_plain_list', 'cell', written, 'element', element))
         WHEN element IN ('NULL', 'null', 'None', 'nan', 'NaN') OR ({is_of_r} AND element = 'NA') THEN NULL
         ELSE regexp_replace(element, '^(?:np\.\w+\()?(-?\d+)(?:\.0?\)?|\))$', '\1')
     END

@@ -11,8 +11,10 @@ from gmine_sql.load.opening.source_table import (
     Table,
     check_one_column,
     column_list,
+    format_option,
 )
 from gmine_sql.load.opening.sources import FORMATS
+from gmine_sql.messages import Message
 from gmine_sql.options import one_of, some_text
 
 
@@ -42,21 +44,31 @@ class BasketOptions:
         if self.filter is not None:
             some_text("filter", self.filter)
         if self.items is not None and not self.item_columns:
-            raise OptionError("items= must name at least one column.")
+            raise OptionError(Message("{items=} must name at least one column."))
         if self.item is not None and self.items is not None:
-            raise OptionError("Give item= for one item a row or items= for a list, not both.")
+            raise OptionError(
+                Message("Give {item=} for one item a row or {items=} for a list, not both.")
+            )
         has_one_list = len(self.item_columns) == 1 and self.format != "onehot"
         if self.item_separator is not None and not (has_one_list and self.item_separator):
             raise OptionError(
-                "item_separator is the text between the items of the one column that items= names. "
-                'For format="baskets", pass delimiter=.'
+                Message(
+                    "{item_separator} is the text between the items of the one column that "
+                    '{items=} names. For {format="baskets"}, pass {delimiter=}.'
+                )
             )
         if self.format == "onehot" and self.item is not None:
-            raise OptionError('format="onehot" has a column for each item, so give no item=.')
+            raise OptionError(
+                Message('{format="onehot"} has a column for each item, so give no {item=}.')
+            )
         if self.format in ("baskets", "spmf") and self.needs_columns:
             raise OptionError(
-                f'format="{self.format}" has no columns to name or to filter by. For a table, '
-                f"leave format out. {shape_advice.WIDE}"
+                Message(
+                    "{with_format} has no columns to name or to filter by. For a table, leave "
+                    "{format} out. {advice}",
+                    with_format=format_option(self.format),
+                    advice=shape_advice.WIDE,
+                )
             )
 
     @property

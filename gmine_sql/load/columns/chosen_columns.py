@@ -10,6 +10,7 @@ from gmine_sql.load import shape_advice
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.source_table import Column, Table, column_list, folded, is_number, stem
 from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
+from gmine_sql.messages import Message, Option
 
 Shape = Literal["long", "list", "json", "text", "wide", "flags", "pivot", "no items"]
 """How a row holds its items. `rows/shapes.py` has the step of SQL for each."""
@@ -57,15 +58,26 @@ def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
         rest = _others(table, [*chosen.used, *_given(value, label, customer)])
         attributes = {column: table.names[column] for column in rest}
         if not attributes:
-            raise OptionError(f"attributes: {table.title} has no column left for them.")
-    for option, column in ("value", value), ("label", label):
+            raise OptionError(
+                Message("{attributes}: {title} has no column left for them.", title=table.title)
+            )
+    for noun, column in ("value", value), ("label", label):
         if column is not None and chosen.shape != "long":
             raise OptionError(
-                f"{option}= needs one item a row, named with item=. A row of {table.title} has "
-                f"several, and its {option} cannot be shared out among them."
+                Message(
+                    "{option} needs one item a row, named with {item=}. A row of {title} has "
+                    "several, and its {noun} cannot be shared out among them.",
+                    option=Option(noun, "="),
+                    title=table.title,
+                    noun=noun,
+                )
             )
     if value in chosen.used:
-        raise OptionError(f"value: the column {layout.value!r} is the basket or the item.")
+        raise OptionError(
+            Message(
+                "{value}: the column {column!r} is the basket or the item.", column=layout.value
+            )
+        )
     return replace(chosen, attributes=attributes, kept=kept, value=value, label=label)
 
 
@@ -90,9 +102,13 @@ def _keys_and_items(
     if layout.all_are_attributes or column_list(layout.attributes):
         if not keys and _has_usual_columns(table, of_basket):
             raise InputError(
-                f"{table.title} seems to have one item a row. Beside attributes=, name its columns "
-                f"with basket= and item=, or pass basket= alone to load only the attributes. It "
-                f"has {list(table.names)}."
+                Message(
+                    "{title} seems to have one item a row. Beside {attributes=}, name its columns "
+                    "with {basket=} and {item=}, or pass {basket=} alone to load only the "
+                    "attributes. It has {columns}.",
+                    title=table.title,
+                    columns=list(table.names),
+                )
             )
         return ChosenColumns("no items", keys, [])
     if rest and not of_item and _looks_one_hot(table, rest):
@@ -104,8 +120,11 @@ def _keys_and_items(
     keys, item = long_columns(table, keys, None, of_item)
     if folded(table.names[item]) == "items" and table.types[item] == "VARCHAR":
         raise InputError(
-            f"The column {table.names[item]!r} may hold one item a row or several. Name it with "
-            "item=, or with items= and, unless its lists stand in brackets, item_separator=."
+            Message(
+                "The column {column!r} may hold one item a row or several. Name it with {item=}, "
+                "or with {items=} and, unless its lists stand in brackets, {item_separator=}.",
+                column=table.names[item],
+            )
         )
     return ChosenColumns("json" if table.types[item] == "JSON" else "long", keys, [item])
 
@@ -141,16 +160,20 @@ def long_columns(
     if column is None and keys:
         column = _only_other(table, keys, taken)
     if not keys or column is None:
-        of_files = (
-            ' For one basket a line, pass format="baskets"; for a file with no header, '
-            "header=False."
+        of_files = Message(
+            ' For one basket a line, pass {format="baskets"}; for a file with no header, '
+            "{header=False}."
         )
         raise InputError(
-            f"Name the columns of {table.title} with basket= and item=. It has "
-            f"{list(table.names)}. If one column holds a list, or several each hold an item, name "
-            f'them with items=. For a column an item, pass format="onehot". {shape_advice.SURVEY}'
-            + of_files
-            * table.delimited
+            Message(
+                "Name the columns of {title} with {basket=} and {item=}. It has {columns}. If one "
+                "column holds a list, or several each hold an item, name them with {items=}. For a "
+                'column an item, pass {format="onehot"}. {of_surveys}{of_files}',
+                title=table.title,
+                columns=list(table.names),
+                of_surveys=shape_advice.SURVEY,
+                of_files=of_files if table.delimited else "",
+            )
         )
     if column in keys:
         raise OptionError(f"The column {table.names[column]!r} cannot be both basket and item.")

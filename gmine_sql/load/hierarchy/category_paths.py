@@ -7,6 +7,7 @@ from gmine_sql.errors import InputError
 from gmine_sql.load.hierarchy.levels import LevelRows, level_rows
 from gmine_sql.load.opening.source_table import Table, as_text, is_place
 from gmine_sql.load.opening.sources import Reader
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import literal
 
 PATH_SEPARATOR = ">"
@@ -66,8 +67,14 @@ def path_rows(
 
 def _other_separator(table: Table, path: int, separator: str, example: str) -> InputError:
     return InputError(
-        f"The column {table.names[path]!r} of {table.title} holds paths such as {example!r}. Pass "
-        f"path_separator={separator!r}."
+        Message(
+            "The column {column!r} of {title} holds paths such as {example!r}. Pass "
+            "{with_path_separator}.",
+            column=table.names[path],
+            title=table.title,
+            example=example,
+            with_path_separator=Option.set_to("path_separator", separator),
+        )
     )
 
 

@@ -16,14 +16,15 @@ from gmine_sql.load.spelling import (
     respellings,
 )
 from gmine_sql.load.summaries import TaxonomySummary
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 
 MAX_DEPTH = 100
 MAX_CLOSURE = 20_000_000
-_ONLY_CATEGORIES = (
-    "Bare paths are only categories. Load a table that gives each item its path, with item= and "
-    "path=. If the items are themselves paths, both may name one column."
+_ONLY_CATEGORIES = Message(
+    "Bare paths are only categories. Load a table that gives each item its path, with {item=} and "
+    "{path=}. If the items are themselves paths, both may name one column."
 )
 
 
@@ -45,7 +46,9 @@ def load_taxonomy(
 ) -> TaxonomySummary:
     exists = session.value("load/items.has_taxonomy")
     if exists and if_exists == "fail":
-        raise DatabaseError('A taxonomy is already loaded. Pass if_exists="replace" or "append".')
+        raise DatabaseError(
+            Message('A taxonomy is already loaded. Pass {if_exists="replace"} or "append".')
+        )
     appending = exists and if_exists == "append"
     with reading(session, text) as reader:
         read = edge_rows(reader, source, shape, appending)
@@ -155,14 +158,22 @@ def _closure(session: Session, categories: str, extent: Extent) -> tuple[str, in
         except CycleError as error:
             cycle = " → ".join(map(repr, error.args[1]))
             raise InputError(
-                f"The taxonomy has a cycle: {cycle}. A root has a blank parent. If one label "
-                "stands on two levels, load a column a level with item= and levels=."
+                Message(
+                    "The taxonomy has a cycle: {cycle}. A root has a blank parent. If one label "
+                    "stands on two levels, load a column a level with {item=} and {levels=}.",
+                    cycle=cycle,
+                )
             ) from None
         option = "max_depth" if levels > extent.max_depth else "max_closure"
         what = "levels" if option == "max_depth" else "paths from a category to an ancestor"
         limit = getattr(extent, option)
         raise LimitError(
-            f"The taxonomy has more than {limit:,} {what}. If that is meant, raise {option}."
+            Message(
+                "The taxonomy has more than {limit:,} {what}. If that is meant, raise {option}.",
+                limit=limit,
+                what=what,
+                option=Option(option),
+            )
         )
     return paths, levels
 
@@ -177,14 +188,14 @@ def _meet_items(
     if respelled:
         if dataset(session).held_in != "duckdb":
             raise OptionError(
-                'With baskets in Spark, match="loose" needs the taxonomy loaded first.'
+                Message('With baskets in Spark, {match="loose"} needs the taxonomy loaded first.')
             )
         missing = missing_items(session, missing.table, respelled)
     none_match = missing.size == session.size_of(f"{session.qualified}.sold_items")
     if missing.size:  # An attribute, such as weekend=true, needs no place in the taxonomy.
         missing = missing_items(session, missing.table, session.sql("load/items.sold_attributes"))
     if none_match:
-        advice = "Check child= or item=." if has_items else _ONLY_CATEGORIES
+        advice = Message("Check {child=} or {item=}.") if has_items else _ONLY_CATEGORIES
         refuse_no_match(session, missing.table, missing, nodes, advice)
     return respelled, missing
 

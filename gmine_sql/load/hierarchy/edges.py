@@ -10,6 +10,7 @@ from gmine_sql.load.hierarchy.levels import LevelRows, keep_hierarchies_apart, l
 from gmine_sql.load.opening.python_values import edge_pairs, nested, settled
 from gmine_sql.load.opening.source_table import Column, Table, check_one_column, is_place, stem
 from gmine_sql.load.opening.sources import FORMATS, Reader
+from gmine_sql.messages import Message, Option
 from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
@@ -44,13 +45,21 @@ class TaxonomyOptions:
             self.item is not None and not (by_levels or by_path)
         ):
             raise OptionError(
-                "Give child= and parent= for edges, item= and levels= for a column a level, or "
-                "item= and path= for a column of paths."
+                Message(
+                    "Give {child=} and {parent=} for edges, {item=} and {levels=} for a column a "
+                    "level, or {item=} and {path=} for a column of paths."
+                )
             )
         if not isinstance(self.path_separator, str) or not self.path_separator:
-            raise OptionError(f"path_separator must be some text; got {self.path_separator!r}.")
+            raise OptionError(
+                Message(
+                    "{path_separator} must be some text; got {given!r}.", given=self.path_separator
+                )
+            )
         if self.path_separator != PATH_SEPARATOR and not by_path:
-            raise OptionError("path_separator is the text between the steps of path=. Name that.")
+            raise OptionError(
+                Message("{path_separator} is the text between the steps of {path=}. Name that.")
+            )
 
     @property
     def columns(self) -> list[Column]:
@@ -100,7 +109,10 @@ def _item_beside_path(table: Table, shape: TaxonomyOptions, taken: list[int]) ->
         return None
     if (item := table.other_than(taken)) is None:
         raise OptionError(
-            f"Name the column of the items with item=. There are {list(table.names)}."
+            Message(
+                "Name the column of the items with {item=}. There are {columns}.",
+                columns=list(table.names),
+            )
         )
     return item
 
@@ -131,11 +143,17 @@ def _from_levels(
     )
     if item is None:
         raise OptionError(
-            f"Name the column of the items with item=. There are {list(table.names)}."
+            Message(
+                "Name the column of the items with {item=}. There are {columns}.",
+                columns=list(table.names),
+            )
         )
     if len({item, *levels}) <= len(levels):
         raise OptionError(
-            f"item= and levels= must each name a different column of {list(table.names)}."
+            Message(
+                "{item=} and {levels=} must each name a different column of {columns}.",
+                columns=list(table.names),
+            )
         )
     cells = [f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels]
     rows = level_rows(reader, table, table.text(item), label, f"[{', '.join(cells)}]")
@@ -169,9 +187,17 @@ def _refuse_shared_ids(reader: Reader, table: Table, rows: str, child: str, pare
     )
     if shared := reader.session.value("load/taxonomy.shared_id", rows=rows, are_ids=are_ids):
         raise InputError(
-            f"{shared} stands in both {child!r} and {parent!r} of {table.title}. If it means two "
-            f"things, pass item={child!r} and levels={parent!r} in place of child= and parent=. "
-            f"If it means one, rename the column {parent!r} to 'parent'."
+            Message(
+                "{shared} stands in both {child!r} and {parent!r} of {title}. If it means two "
+                "things, pass {with_item} and {with_levels} in place of {child=} and {parent=}. If "
+                "it means one, rename the column {parent!r} to 'parent'.",
+                shared=shared,
+                child=child,
+                parent=parent,
+                title=table.title,
+                with_item=Option.set_to("item", child),
+                with_levels=Option.set_to("levels", parent),
+            )
         )
 
 
@@ -179,8 +205,17 @@ def _refuse_paths(reader: Reader, table: Table, roots: str, item: int, column: i
     """A path such as Pets > Birds would become one root, and Pets would count none of it."""
     names = [name for (name,) in reader.session.execute(roots).fetchall() if name is not None]
     for separator, path in written_paths(names):
-        options = f"item={table.names[item]!r} and path={table.names[column]!r}"
-        options += f", with path_separator={separator!r}" * (separator != PATH_SEPARATOR)
+        options = Message(
+            "{with_item} and {with_path}",
+            with_item=Option.set_to("item", table.names[item]),
+            with_path=Option.set_to("path", table.names[column]),
+        )
+        if separator != PATH_SEPARATOR:
+            options = Message(
+                "{options}, with {with_path_separator}",
+                options=options,
+                with_path_separator=Option.set_to("path_separator", separator),
+            )
         raise InputError(
             f"The column {table.names[column]!r} of {table.title} holds paths, such as {path!r}. "
             f"Name the columns as {options}. If it is just a name, load edges that give it a row "
@@ -211,8 +246,13 @@ def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tup
         parent = table.guess(["parent"]) if parent is None else parent
     if child is None or parent is None or child == parent:
         raise InputError(
-            f"Name two columns of {table.title} with child= and parent=, its levels with item= and "
-            f"levels=, or a column of paths with item= and path=. It has {list(table.names)}. For "
-            "a file with no header, pass header=False, and if each line is a path, also path=1."
+            Message(
+                "Name two columns of {title} with {child=} and {parent=}, its levels with {item=} "
+                "and {levels=}, or a column of paths with {item=} and {path=}. It has {columns}. "
+                "For a file with no header, pass {header=False}, and if each line is a path, also "
+                "{path=1}.",
+                title=table.title,
+                columns=list(table.names),
+            )
         )
     return child, parent

@@ -6,9 +6,10 @@ from collections import Counter
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.opening.comments import MARK, is_marked
-from gmine_sql.load.opening.source_table import stem
+from gmine_sql.load.opening.source_table import format_option, stem
 from gmine_sql.load.opening.text_files import DELIMITERS, TextFile
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import literal, template
 
 _NO_VALUE = ("NA", "NaN", "nan", "NULL", "None")
@@ -103,7 +104,11 @@ def _delimiter(file: TextFile, lines: list[str]) -> str:
         return " "
     choice = f"{best!r} or {second!r}" if most else "spaces or nothing"
     raise InputError(
-        f"The items in {file.path} may be separated by {choice}. Say which with delimiter=."
+        Message(
+            "The items in {path} may be separated by {choice}. Say which with {delimiter=}.",
+            path=file.path,
+            choice=choice,
+        )
     )
 
 
@@ -116,9 +121,16 @@ def _refuse_quoted_lines(file: TextFile, lines: list[str], given: str | None) ->
         if any(each in cell for line in lines for cell in re.findall(r'"[^"]*"', line)):
             other = "|" if each != "|" else ";"
             raise InputError(
-                f"Each line of {file.path} is one quoted cell. If it holds a basket, pass "
-                f'format="{file.format}", items=1, item_separator={each!r} and '
-                f"header={bool(file.options.header)}. If it is one item, pass delimiter={other!r}."
+                Message(
+                    "Each line of {path} is one quoted cell. If it holds a basket, pass "
+                    "{with_format}, {items=1}, {with_item_separator} and {with_header}. If it is "
+                    "one item, pass {with_delimiter}.",
+                    path=file.path,
+                    with_format=format_option(file.format),
+                    with_item_separator=Option.set_to("item_separator", each),
+                    with_header=Option.set_to("header", bool(file.options.header)),
+                    with_delimiter=Option.set_to("delimiter", other),
+                )
             )
 
 
@@ -146,31 +158,51 @@ def _refuse_named_columns(file: TextFile, header: list[str], rows: list[list[str
     others = [name for name in header if not name or _word(name) != usual]
     if not others or not any(header[1:]):
         return
-    as_table = f'format="{file.format}"'
+    as_table = format_option(file.format)
     if times > 1:
         alike = [name for name in header if name not in others]
-        problem = (
-            f"The columns {others} of {file.path} do not seem to hold items. To load the rest, "
-            f"pass {as_table} and items={alike}."
+        problem = Message(
+            "The columns {others} of {path} do not seem to hold items. To load the rest, pass "
+            "{as_table} and {with_items}.",
+            others=others,
+            path=file.path,
+            as_table=as_table,
+            with_items=Option.set_to("items", alike),
         )
     elif stem(header[0]) in _NOT_ITEMS:
-        problem = f"The column {header[0]!r} of {file.path} does not seem to hold items. " + (
-            f"To load the rest, pass {as_table} and items={header[1:]}."
-            if all(len(row) <= len(header) for row in rows)
-            else "Remove it."
+        fits_header = all(len(row) <= len(header) for row in rows)
+        remedy = Message(
+            "To load the rest, pass {as_table} and {with_items}.",
+            as_table=as_table,
+            with_items=Option.set_to("items", header[1:]),
+        )
+        problem = Message(
+            "The column {first!r} of {path} does not seem to hold items. {remedy}",
+            first=header[0],
+            path=file.path,
+            remedy=remedy if fits_header else "Remove it.",
         )
     elif _is_full_table(header, rows):
-        problem = (
-            f"The columns {header} of {file.path} have meanings of their own, which "
-            f'format="baskets" would lose. For items such as {header[0]}={rows[0][0]}, pass '
-            f'{as_table} and attributes="*". If the columns are alike, pass {as_table} and '
-            f"items={header}."
+        problem = Message(
+            'The columns {header} of {path} have meanings of their own, which {format="baskets"} '
+            'would lose. For items such as {first}={cell}, pass {as_table} and {attributes="*"}. '
+            "If the columns are alike, pass {as_table} and {with_items}.",
+            header=header,
+            path=file.path,
+            first=header[0],
+            cell=rows[0][0],
+            as_table=as_table,
+            with_items=Option.set_to("items", header),
         )
     else:
         return
     raise InputError(
-        f"{problem} For one item a row, pass {as_table} with basket= and item=; for a column "
-        'an item, format="onehot".'
+        Message(
+            "{problem} For one item a row, pass {as_table} with {basket=} and {item=}; for a "
+            'column an item, {format="onehot"}.',
+            problem=problem,
+            as_table=as_table,
+        )
     )
 
 
@@ -184,8 +216,12 @@ def _refuse_likely_header(file: TextFile, first: list[str], rows: list[list[str]
         _refuse_named_columns(file, first, rows)
     if numbered or answers:
         raise InputError(
-            f"The first line of {file.path}, {first[:5]}, looks like a header. Pass header=True if "
-            "it is one, or header=False if it is a basket."
+            Message(
+                "The first line of {path}, {cells}, looks like a header. Pass {header=True} if it "
+                "is one, or {header=False} if it is a basket.",
+                path=file.path,
+                cells=first[:5],
+            )
         )
 
 
@@ -195,8 +231,12 @@ def _refuse_likely_comment(file: TextFile, first: list[str], rows: list[list[str
     is_word = len(first) == 1 and re.match(rf"{MARK}+[^\W\d]", first[0])
     if is_word and others and not any(map(is_marked, others)):
         raise InputError(
-            f"The line {first[0]!r} of {file.path} may be a comment or a basket. If it is a "
-            "comment, put a space after its mark. If it is a basket, pass header=False."
+            Message(
+                "The line {line!r} of {path} may be a comment or a basket. If it is a comment, "
+                "put a space after its mark. If it is a basket, pass {header=False}.",
+                line=first[0],
+                path=file.path,
+            )
         )
 
 

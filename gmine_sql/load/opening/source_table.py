@@ -4,8 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import template
 
+Title = str | Message
+"""What messages call a source, such as its path. That of a filtered source names `filter=`."""
 Column = str | int
 Columns = Column | Sequence[Column] | None
 
@@ -17,7 +20,7 @@ class Table:
     query: str
     names: Sequence[str]
     types: Sequence[str]
-    title: str
+    title: Title
     """What messages call the source."""
     cheap_to_reread: bool = False
     untyped: bool = False
@@ -42,7 +45,14 @@ class Table:
             return int(name) - 1
         problem = "several columns" if found else "no column"
         raise InputError(
-            f"{option}: {self.title} has {problem} {name!r}. It has {list(self.names)}."
+            Message(
+                "{option}: {title} has {problem} {name!r}. It has {columns}.",
+                option=Option(option),
+                title=self.title,
+                problem=problem,
+                name=name,
+                columns=list(self.names),
+            )
         )
 
     def guess(self, usual: Collection[str], taken: Collection[int] = ()) -> int | None:
@@ -66,10 +76,15 @@ def column_list(names: Columns) -> list[Column]:
     return [] if names is None else [names] if isinstance(names, Column) else list(names)
 
 
-def check_one_column(option: str, name: object, advice: str = "") -> None:
+def check_one_column(option: str, name: object, advice: Message | None = None) -> None:
     """Refuse several names for an option that takes one."""
     if isinstance(name, Collection) and not isinstance(name, str):
-        raise OptionError(f"{option}= names one column; got {name!r}. {advice}".strip())
+        problem = Message(
+            "{option} names one column; got {name!r}.", option=Option(option, "="), name=name
+        )
+        raise OptionError(
+            Message("{problem} {advice}", problem=problem, advice=advice) if advice else problem
+        )
 
 
 def is_place(name: Column) -> bool:
@@ -94,8 +109,15 @@ def stem(name: str) -> str:
 def as_text(value: str, type: str, name: str) -> str:
     """SQL for a value as an item: trimmed text, with 501.0 as 501, and NULL for blank or NaN."""
     if type.endswith("]") or type.startswith(("STRUCT", "MAP", "UNION")):
-        hint = " For a list of items in each row, name the column with items=." * type.endswith("]")
-        raise InputError(f"The column {name!r} holds {type} values, not single ones.{hint}")
+        problem = f"The column {name!r} holds {type} values, not single ones."
+        if type.endswith("]"):
+            raise InputError(
+                Message(
+                    "{problem} For a list of items in each row, name the column with {items=}.",
+                    problem=problem,
+                )
+            )
+        raise InputError(problem)
     if is_whole(type):
         return f"CAST({value} AS VARCHAR)"
     if is_number(type):
@@ -117,3 +139,8 @@ def is_number(type: str) -> bool:
 def is_whole(type: str) -> bool:
     """Whether equal values of a type, and only those, have equal text that needs no trimming."""
     return type.endswith(("INT", "INTEGER")) or type in ("DATE", "TIMESTAMP", "UUID")
+
+
+def format_option(format: str) -> Option:
+    """The option `format=` with one of its choices, for a message."""
+    return Option("format", f'="{format}"')

@@ -13,10 +13,12 @@ import duckdb
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening import python_values
+from gmine_sql.load.opening.cell_faults import cell_fault
 from gmine_sql.load.opening.parquet import parquet_table
 from gmine_sql.load.opening.paths import format_of, path_literal, paths_of
-from gmine_sql.load.opening.source_table import Column, Table, folded
+from gmine_sql.load.opening.source_table import Column, Table, Title, folded
 from gmine_sql.load.opening.text_files import FileOptions, TextFile
+from gmine_sql.messages import Message
 from gmine_sql.options import item_text
 from gmine_sql.store.arrow import ArrowStream, held_rows
 from gmine_sql.store.session import Session
@@ -105,11 +107,14 @@ class Reader:
         ]
         return self._files
 
-    def _refuse_sheet(self, title: str) -> None:
+    def _refuse_sheet(self, title: Title) -> None:
         if self.options.sheet is not None:
             raise OptionError(
-                f"{title} is not read as a workbook, so sheet= has no meaning. For a workbook "
-                'with an unusual name, pass format="excel".'
+                Message(
+                    "{title} is not read as a workbook, so {sheet=} has no meaning. For a workbook "
+                    'with an unusual name, pass {format="excel"}.',
+                    title=title,
+                )
             )
 
     def skipped(self) -> dict[str, list[str]]:
@@ -141,20 +146,20 @@ class Reader:
         return str(spill)
 
     def python_pairs(
-        self, pairs: Iterable[Sequence[object]], names: list[str], title: str
+        self, pairs: Iterable[Sequence[object]], names: list[str], title: Title
     ) -> Table:
         columns = {f"c{i}": python_values.text_column(each) for i, each in enumerate(zip(*pairs))}
         if not columns:
             raise InputError(f"{title} is empty.")
         return replace(self._view(columns, title), names=names)
 
-    def ask(self, query: str, title: str) -> list[Any]:
+    def ask(self, query: str, title: Title) -> list[Any]:
         """The rows of a query on the source, which errors call `title`."""
         with _naming(title, (duckdb.Error,)):
             self.rehearse(query)
             return self.session.execute(query).fetchall()
 
-    def described(self, query: str, title: str) -> Table:
+    def described(self, query: str, title: Title) -> Table:
         columns = self.ask(f"DESCRIBE {query}", title)
         numbered = ", ".join(f"c{i}" for i in range(len(columns)))
         names, types = ([column[i] for column in columns] for i in range(2))
@@ -180,7 +185,7 @@ class Reader:
             self.rehearse(query)
             return self.session.scratch(name, query)
 
-    def _view(self, data: object, title: str, columns: str = "*") -> Table:
+    def _view(self, data: object, title: Title, columns: str = "*") -> Table:
         self._data = data
         with _naming(title, (duckdb.Error,)):
             if not isinstance(data, duckdb.DuckDBPyRelation):
@@ -212,7 +217,7 @@ class Reader:
             "relation, a pandas, Polars or Arrow table, or a list."
         )
 
-    def _arrow(self, source: object, title: str) -> Table:
+    def _arrow(self, source: object, title: Title) -> Table:
         """Hold a stream's batches, uncopied, since it may give them only once."""
         with _naming(title, (RuntimeError, duckdb.Error)):
             rows = held_rows(source)
@@ -262,16 +267,24 @@ def blaming(table: Table) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _naming(title: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
-    """Keep DuckDB's account of the cause, without its advice on options that are not ours."""
+def _naming(title: Title, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+    """Turn errors of these types into an `InputError` that names the source."""
     try:
         yield
     except (duckdb.OutOfMemoryException, duckdb.InterruptException):
         raise
     except errors as error:
-        cause = re.split(r"Possible |\n\nLINE|\nTry ", str(error))[0]
-        cause = re.sub(r'^Invalid Input Error: | in file "[^"]*gmine-[^"]*"', "", cause)
-        raise InputError(f"Cannot read {title}: {' '.join(cause.split())}") from error
+        cause = cell_fault(error) or _account_of(error)
+        raise InputError(
+            Message("Cannot read {title}: {cause}", title=title, cause=cause)
+        ) from error
+
+
+def _account_of(error: Exception) -> str:
+    """DuckDB's account of the cause, without its advice on options that are not ours."""
+    cause = re.split(r"Possible |\n\nLINE|\nTry ", str(error))[0]
+    cause = re.sub(r'^Invalid Input Error: | in file "[^"]*gmine-[^"]*"', "", cause)
+    return " ".join(cause.split())
 
 
 def _objects(i: int, values: Sequence[object]) -> tuple[object, str]:

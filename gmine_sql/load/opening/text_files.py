@@ -16,6 +16,7 @@ from gmine_sql.load.opening.comments import comment_places, is_marked, unmarked
 from gmine_sql.load.opening.paths import path_literal
 from gmine_sql.load.opening.source_table import Column, as_text, folded, is_place, stem
 from gmine_sql.load.opening.workbooks import sheet_as_csv
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -51,9 +52,16 @@ class FileOptions:
         if self.delimiter == r"\t":  # A shell passes '\t' on as two characters.
             object.__setattr__(self, "delimiter", "\t")
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', str(self.delimiter)):
-            raise OptionError(f"delimiter must be one character; got {self.delimiter!r}.")
+            raise OptionError(
+                Message("{delimiter} must be one character; got {given!r}.", given=self.delimiter)
+            )
         if isinstance(self.sheet, bool) or not isinstance(self.sheet, str | int | None):
-            raise OptionError(f"sheet must be one name, or one place from 1; got {self.sheet!r}.")
+            raise OptionError(
+                Message(
+                    "{sheet} must be one name, or one place from 1; got {given!r}.",
+                    given=self.sheet,
+                )
+            )
 
 
 class TextFile:
@@ -85,11 +93,17 @@ class TextFile:
             raise
         except UnicodeError as error:
             raise InputError(
-                f"{path} is not {options.encoding} text: {error}. Name its encoding, such as "
-                'encoding="cp1252" or encoding="utf-16", or its format, such as format="parquet".'
+                Message(
+                    "{path} is not {tried} text: {error}. Name its encoding, such as "
+                    '{encoding="cp1252"} or {encoding="utf-16"}, or its format, such as '
+                    '{format="parquet"}.',
+                    path=path,
+                    tried=options.encoding,
+                    error=error,
+                )
             ) from error
         except LookupError as error:
-            raise OptionError(f"encoding: {error}.") from error
+            raise OptionError(Message("{encoding}: {error}.", error=error)) from error
         except Exception as error:  # Each decompressor has errors of its own.
             raise InputError(f"Cannot read {path}: {error}") from error
         for pattern, advice in _OTHER_FORMATS.items():
@@ -205,8 +219,12 @@ class TextFile:
         names = {folded(name) for name in wanted if not is_place(name)}
         if self.options.header is None and wanted and not names:
             raise OptionError(
-                f"The columns {list(wanted)} may be places or names. Pass header=False if "
-                f"{self.path} has no header, or else header=True."
+                Message(
+                    "The columns {columns} may be places or names. Pass {header=False} if {path} "
+                    "has no header, or else {header=True}.",
+                    columns=list(wanted),
+                    path=self.path,
+                )
             )
         named = (
             (*each, row) for each in readings for row in each[1] if _names(row[1], names, usual)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.opening.source_table import folded, is_place
+from gmine_sql.messages import Message
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -26,8 +27,12 @@ def sheet_as_csv(path: Path, sheet: str | int | None) -> tuple[str, int]:
             rows = _only_sheet(book, path) if sheet is None else _named_sheet(book, path, sheet)
     except (CalamineError, OSError) as error:
         raise InputError(
-            f"Cannot read {path} as a workbook: {error}. If it has a password, save it without. "
-            'If it is a text file, pass format="csv".'
+            Message(
+                "Cannot read {path} as a workbook: {error}. If it has a password, save it without. "
+                'If it is a text file, pass {format="csv"}.',
+                path=path,
+                error=error,
+            )
         ) from error
     text = io.StringIO()
     csv.writer(text).writerows(rows)
@@ -41,7 +46,13 @@ def _only_sheet(book: "CalamineWorkbook", path: Path) -> list[list[str]]:
             filled.append(name)
             rows = cells
     if len(filled) > 1:
-        raise InputError(f"{path} has data in the sheets {filled}. Name one with sheet=.")
+        raise InputError(
+            Message(
+                "{path} has data in the sheets {filled}. Name one with {sheet=}.",
+                path=path,
+                filled=filled,
+            )
+        )
     return rows
 
 
@@ -53,7 +64,14 @@ def _named_sheet(book: "CalamineWorkbook", path: Path, sheet: str | int) -> list
     by_place = [name for i, name in enumerate(names, 1) if is_place(sheet) and i == int(sheet)]
     for name in by_name + by_place if isinstance(sheet, str) else by_place + by_name:
         return _rows(book, name)
-    raise InputError(f"sheet: {path} has no sheet {sheet!r}. It has {names}, with places from 1.")
+    raise InputError(
+        Message(
+            "{sheet}: {path} has no sheet {given!r}. It has {names}, with places from 1.",
+            path=path,
+            given=sheet,
+            names=names,
+        )
+    )
 
 
 def _rows(book: "CalamineWorkbook", name: str) -> list[list[str]]:

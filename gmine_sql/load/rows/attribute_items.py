@@ -7,6 +7,7 @@ from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, as_text
 from gmine_sql.load.rows.item_cells import NO_ITEMS, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import identifier, literal, template
 
 FEW_VALUES = 10
@@ -56,7 +57,13 @@ def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems |
     source, table, session = scan.whole(), scan.table, scan.reader.session
     names = list(chosen.attributes.values())
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"attributes: {table.title} has several columns {repeated[0]!r}.")
+        raise InputError(
+            Message(
+                "{attributes}: {title} has several columns {column!r}.",
+                title=table.title,
+                column=repeated[0],
+            )
+        )
     parts = {
         column: {"cell": f"c{column}", "name": literal(name), "text": table.text(column)}
         for column, name in chosen.attributes.items()
@@ -96,8 +103,15 @@ def _refuse_too_many_values(
         name = table.names[column]
         quoted = identifier(name)
         raise InputError(
-            f"attributes: the column {name!r} has {count:,} values in {size:,} rows, so hardly any "
-            "two baskets would share one. If it is the key, name it with basket=. Otherwise name "
-            "only the other columns in attributes=, or cut it into ranges by loading a relation "
-            f"such as SELECT * REPLACE (floor({quoted} / 10) * 10 AS {quoted}) FROM source."
+            Message(
+                "{attributes}: the column {name!r} has {count:,} values in {size:,} rows, so "
+                "hardly any two baskets would share one. If it is the key, name it with {basket=}. "
+                "Otherwise name only the other columns in {attributes=}, or cut it into ranges by "
+                "loading a relation such as SELECT * REPLACE (floor({quoted} / 10) * 10 AS "
+                "{quoted}) FROM source.",
+                name=name,
+                count=count,
+                size=size,
+                quoted=quoted,
+            )
         )

@@ -12,13 +12,14 @@ from gmine_sql.load.columns.chosen_columns import ChosenColumns, choose_columns
 from gmine_sql.load.opening.basket_lines import basket_lines
 from gmine_sql.load.opening.parquet import EXACT_UP_TO
 from gmine_sql.load.opening.python_values import basket_pairs, nested, settled
-from gmine_sql.load.opening.source_table import Table, as_text, is_number, is_whole
+from gmine_sql.load.opening.source_table import Table, as_text, format_option, is_number, is_whole
 from gmine_sql.load.opening.sources import Reader, blaming
 from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
 from gmine_sql.load.rows.attribute_items import attribute_items
 from gmine_sql.load.rows.row_filter import apply_filter
 from gmine_sql.load.rows.shapes import item_cells
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import template
 
 _USUAL_NAMES = BASKET_NAMES + ITEM_NAMES
@@ -93,8 +94,10 @@ def basket_rows(reader: Reader, source: object, layout: BasketOptions) -> Basket
 def _from_python(reader: Reader, baskets: Iterable[object], layout: BasketOptions) -> BasketRows:
     if layout.needs_columns or layout.format not in (None, "baskets"):
         raise OptionError(
-            "A list of baskets has no columns and no format=. For rows with columns, pass a "
-            "frame or a list of dicts."
+            Message(
+                "A list of baskets has no columns and no {format=}. For rows with columns, pass a "
+                "frame or a list of dicts."
+            )
         )
     table = reader.python_pairs(basket_pairs(baskets), ["basket", "item"], "the list of baskets")
     rows = _from_columns(SourceScan(reader, table, [0, 1]), ChosenColumns("long", [0], [1]))
@@ -112,16 +115,29 @@ def _refuse_keys_across_partitions(reader: Reader, table: Table, keys: Sequence[
         for (value,) in reader.ask(query, table.title):
             name, partitions = table.names[key], [table.names[i] for i in table.partitions]
             raise InputError(
-                f"The {name!r} {value} comes in several partitions of {partitions}. If those are "
-                f"different baskets, name all of {[*partitions, name]} with basket=. If they are "
-                f"one, pass basket={name!r}."
+                Message(
+                    "The {name!r} {value} comes in several partitions of {partitions}. If those "
+                    "are different baskets, name all of {columns} with {basket=}. If they are one, "
+                    "pass {with_basket}.",
+                    name=name,
+                    value=value,
+                    partitions=partitions,
+                    columns=[*partitions, name],
+                    with_basket=Option.set_to("basket", name),
+                )
             )
 
 
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
     paths = reader.paths(source)
     if paths is None:
-        raise OptionError(f'format="{format}" is for files, so leave it out. {shape_advice.WIDE}')
+        raise OptionError(
+            Message(
+                "{with_format} is for files, so leave it out. {advice}",
+                with_format=format_option(format),
+                advice=shape_advice.WIDE,
+            )
+        )
     files, labels = reader.text_files(paths), None
     if format == "spmf":
         lines = " UNION ALL ".join(file.lines() for file in files)

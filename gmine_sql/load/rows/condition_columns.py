@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, Literal
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -27,7 +28,10 @@ def column_uses(condition: str) -> dict[str, Use]:
         tree = sqlglot.condition(condition, dialect="duckdb")
     except sqlglot.errors.SqlglotError as error:
         raise OptionError(
-            f'filter={condition!r} is not one SQL condition, such as "quantity > 0".'
+            Message(
+                '{with_filter} is not one SQL condition, such as "quantity > 0".',
+                with_filter=Option.set_to("filter", condition),
+            )
         ) from error
     uses: dict[str, list[Use]] = {}
     for column in tree.find_all(sqlglot.exp.Column):

@@ -10,6 +10,7 @@ from gmine_sql.load.opening.source_table import Table, folded, is_number, is_who
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
 from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
 
 _KEY_NAMES = (*BASKET_NAMES, "id", "index", "row", "customer", "user")
@@ -33,7 +34,9 @@ def pivot(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         or (table.delimited and names <= {"true", "false"})
         or (table.delimited and are_numbers and len(columns) > len(names))
     ):
-        raise InputError(f"{table.title} needs a header with the name of each item.")
+        raise InputError(
+            Message("{title} needs a header with the name of each item.", title=table.title)
+        )
     if not chosen.items_are_named:
         _refuse_keys_and_totals(scan, [i for i in columns if table.types[i] != "BOOLEAN"])
     return in_slots([_slot(table, column, only_flags=False) for column in columns])
@@ -68,10 +71,14 @@ def _refuse_keys_and_totals(scan: SourceScan, columns: Sequence[int]) -> None:
             name, [each if each and each > 0 else 0 for each in values], is_first=column == 0
         ):
             raise InputError(
-                f"The column {name!r} of {table.title} looks like a key or a total, and not "
-                "like the quantities of an item. If it is the key, name it with basket=. Otherwise "
-                "name the columns that are items with items=, and leave out any row of totals "
-                "with filter=."
+                Message(
+                    "The column {name!r} of {title} looks like a key or a total, and not like the "
+                    "quantities of an item. If it is the key, name it with {basket=}. Otherwise "
+                    "name the columns that are items with {items=}, and leave out any row of "
+                    "totals with {filter=}.",
+                    name=name,
+                    title=table.title,
+                )
             )
 
 

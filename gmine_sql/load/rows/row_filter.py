@@ -13,10 +13,12 @@ from typing import NamedTuple
 import duckdb
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.load.opening.cell_faults import cell_fault
 from gmine_sql.load.opening.source_table import Table, folded
 from gmine_sql.load.rows.condition_columns import Use, column_uses
 from gmine_sql.load.rows.item_cells import NO_VALUE_SQL
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import identifier, template
 
 
@@ -56,7 +58,9 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
             scan.table = replace(scan.table, query=f"({query})")
         ((after,),) = scan.ask(f"SELECT count(*) FROM {scan.table.query}")
     if before and not after:
-        scan.table = replace(scan.table, title=f"What filter= leaves of {scan.table.title}")
+        scan.table = replace(
+            scan.table, title=Message("What {filter=} leaves of {title}", title=scan.table.title)
+        )
     return before - int(after)
 
 
@@ -88,14 +92,24 @@ def _operand(scan: SourceScan, column: int, use: Use) -> _Operand:
     name, quoted = table.names[column], identifier(table.names[column])
     if use == "number" and no_number is not None and type != "BOOLEAN":
         raise InputError(
-            f"filter: the column {name!r} holds {no_number!r}, which is no number. Convert it "
-            f"in filter=, as try_cast({quoted} AS DOUBLE) does or, for a decimal comma, "
-            f"replace({quoted}, ',', '.')::DOUBLE."
+            Message(
+                "{filter}: the column {name!r} holds {no_number!r}, which is no number. Convert it "
+                "in {filter=}, as try_cast({quoted} AS DOUBLE) does or, for a decimal comma, "
+                "replace({quoted}, ',', '.')::DOUBLE.",
+                name=name,
+                no_number=no_number,
+                quoted=quoted,
+            )
         )
     if use == "date" and no_date is not None:
         raise InputError(
-            f"filter: the column {name!r} holds {no_date!r}, which is no date of the form "
-            f"2024-12-31. Give its form in filter=, as strptime({quoted}, '%d/%m/%Y') does."
+            Message(
+                "{filter}: the column {name!r} holds {no_date!r}, which is no date of the form "
+                "2024-12-31. Give its form in {filter=}, as strptime({quoted}, '%d/%m/%Y') does.",
+                name=name,
+                no_date=no_date,
+                quoted=quoted,
+            )
         )
     if type is None:  # It has no values.
         type = {"number": "DOUBLE", "date": "TIMESTAMP"}.get(use, "VARCHAR")
@@ -135,9 +149,14 @@ def _blaming(table: Table, condition: str) -> Iterator[None]:
     except (duckdb.ProgrammingError, duckdb.DataError, InputError) as error:
         if isinstance(error, InputError) and not isinstance(error.__cause__, duckdb.Error):
             raise
-        cause = str(error.__cause__ or error).split("\n")[0]
+        cause = cell_fault(error.__cause__ or error) or str(error.__cause__ or error).split("\n")[0]
         raise OptionError(
-            f"filter={condition!r} cannot be evaluated. It is one SQL condition on the columns of "
-            f"{table.title}, {list(table.names)}, with double quotes around a name that has "
-            f"spaces. {cause}"
+            Message(
+                "{with_filter} cannot be evaluated. It is one SQL condition on the columns of "
+                "{title}, {columns}, with double quotes around a name that has spaces. {cause}",
+                with_filter=Option.set_to("filter", condition),
+                title=table.title,
+                columns=list(table.names),
+                cause=cause,
+            )
         ) from error

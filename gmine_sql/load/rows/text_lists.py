@@ -6,6 +6,7 @@ from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.rows.item_cells import NO_VALUE, NO_VALUE_SQL, ItemCells
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -28,8 +29,12 @@ def text_list(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         return ItemCells(split.format(text=text, separator=literal(chosen.separator)))
     if cells and not lists:
         raise InputError(
-            f"items: the column {table.names[column]!r} holds {table.types[column]}, not lists. "
-            "Use item= for one item a row, or item_separator= to split its text."
+            Message(
+                "{items}: the column {column!r} holds {type}, not lists. Use {item=} for one item "
+                "a row, or {item_separator=} to split its text.",
+                column=table.names[column],
+                type=table.types[column],
+            )
         )
     return ItemCells(_written(text, chosen.separator or ",", is_of_r))
 

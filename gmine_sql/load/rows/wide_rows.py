@@ -7,6 +7,7 @@ from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, is_whole
 from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
 from gmine_sql.load.rows.source_scan import SourceScan
+from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
 
 
@@ -39,8 +40,12 @@ def _refuse_footer(scan: SourceScan, last: int) -> None:
     query = template("load/shapes.footer").format(last=f"c{last}", source=scan.whole([0, 1]))
     for (line,) in scan.ask(query):
         raise InputError(
-            f"The line {line!r} of {scan.table.title} has one cell, while other short baskets are "
-            "padded. Complete it, or remove it if it is a footer."
+            Message(
+                "The line {line!r} of {title} has one cell, while other short baskets are padded. "
+                "Complete it, or remove it if it is a footer.",
+                line=line,
+                title=scan.table.title,
+            )
         )
 
 

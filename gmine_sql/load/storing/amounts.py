@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.rows.basket_rows import BasketRows
+from gmine_sql.messages import Message
 from gmine_sql.store.session import Session
 
 
@@ -32,8 +33,13 @@ def with_numeric_amounts(session: Session, rows: BasketRows) -> BasketRows:
     examples = Examples(*session.rows("load/amounts.examples", written=written)[0])
     if problem := _problem(examples):
         raise InputError(
-            f"value: the column {rows.value!r} of {rows.table.title} has {problem}. Write the "
-            "amounts as plain numbers in one currency, such as 1234.50, or leave a cell blank."
+            Message(
+                "{value}: the column {column!r} of {title} has {problem}. Write the amounts as "
+                "plain numbers in one currency, such as 1234.50, or leave a cell blank.",
+                column=rows.value,
+                title=rows.table.title,
+                problem=problem,
+            )
         )
     reading = "with_comma" if examples.needs_comma else "with_point"
     query = session.sql(
@@ -48,9 +54,16 @@ def refuse_changed_amounts(session: Session, rows: BasketRows, spellings: str) -
         "load/amounts.changed", spellings=spellings, **rows.parts
     ):
         raise InputError(
-            f"value: basket {basket} already has {item!r} for {stored:.12g}, and this source gives "
-            f"{arriving:.12g}. That may be a correction or a further purchase, so nothing was "
-            'appended. Load all the rows that the basket should have, with if_exists="upsert".'
+            Message(
+                "{value}: basket {basket} already has {item!r} for {stored:.12g}, and this source "
+                "gives {arriving:.12g}. That may be a correction or a further purchase, so nothing "
+                "was appended. Load all the rows that the basket should have, with "
+                '{if_exists="upsert"}.',
+                basket=basket,
+                item=item,
+                stored=stored,
+                arriving=arriving,
+            )
         )
 
 

@@ -4,8 +4,10 @@ from typing import Any
 
 from gmine_sql.errors import InputError
 from gmine_sql.load import shape_advice
+from gmine_sql.load.opening.source_table import Title
 from gmine_sql.load.spelling import Missing, lookalikes, missing_items, refuse_no_match, respellings
 from gmine_sql.load.storing.item_descriptions import ItemDescriptions
+from gmine_sql.messages import Message
 from gmine_sql.store.session import Session
 
 FILTER, NO_KEY, NO_ITEM = "filter", "no basket key", "no item"
@@ -18,7 +20,7 @@ class ArrivingItems:
         self,
         session: Session,
         spellings: str,
-        title: str,
+        title: Title,
         match: str | None,
         appending: bool,
         descriptions: ItemDescriptions | None = None,
@@ -32,8 +34,13 @@ class ArrivingItems:
         self._items = self._spelled
         if list_text := bracketed and session.value("load/items.list_as_text", spellings=spellings):
             raise InputError(
-                f"The items of {title} are lists written as text, such as {list_text!r}. "
-                + shape_advice.LISTS_AS_TEXT
+                Message(
+                    "The items of {title} are lists written as text, such as {list_text!r}. "
+                    "{advice}",
+                    title=title,
+                    list_text=list_text,
+                    advice=shape_advice.LISTS_AS_TEXT,
+                )
             )
         self._names = session.sql("load/items.arriving", spellings=spellings, distinct="")
         if not as_written:
@@ -43,8 +50,10 @@ class ArrivingItems:
             "load/items.keyless_examples", spellings=spellings
         )
         if self.rows and self.rows == self._keyless:
-            among = " among those that filter= lets through" if filtered_out else ""
-            raise InputError(f"{title} has no row with a basket key{among}.")
+            among = Message(" among those that {filter=} lets through") if filtered_out else ""
+            raise InputError(
+                Message("{title} has no row with a basket key{among}.", title=title, among=among)
+            )
         if appending:
             roles = "The item", "among the items already loaded"
             self._respell(match, session.sql("load/items.sold"), roles, "number")
@@ -56,15 +65,18 @@ class ArrivingItems:
         """Rows that have both a basket and an item."""
         return int(self.rows - self._keyless - self.itemless)
 
-    def refuse_none(self, title: str) -> None:
+    def refuse_none(self, title: Title) -> None:
         """Raise an `InputError` if there is no row to load."""
         if not self.rows and self._filtered_out:
             raise InputError(
-                f"filter= leaves out every row of the source, {self._filtered_out:,} in all. It "
-                "is the condition that a row must meet to be loaded."
+                Message(
+                    "{filter=} leaves out every row of the source, {rows:,} in all. It is the "
+                    "condition that a row must meet to be loaded.",
+                    rows=self._filtered_out,
+                )
             )
         if not self.rows:
-            raise InputError(f"{title} has no rows.")
+            raise InputError(Message("{title} has no rows.", title=title))
 
     def register(self) -> str:
         """Give new items their ids. Returns a query for (raw, item_id)."""
@@ -120,7 +132,9 @@ class ArrivingItems:
             products = self._session.sql("load/items.missing", names=self._names, known=attributes)
             missing = missing_items(self._session, products, taxonomy)
         if none_match and not appending:
-            remedy = "Check item=, or call drop_taxonomy() if the taxonomy belongs to other data."
+            remedy = Message(
+                "Check {item=}, or call {drop_taxonomy()} if the taxonomy belongs to other data."
+            )
             refuse_no_match(self._session, missing.table, missing, taxonomy, remedy)
         self._missing = missing.size, missing.examples
 

@@ -3,6 +3,7 @@
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening.source_table import folded, is_number
 from gmine_sql.load.rows.basket_rows import BasketRows
+from gmine_sql.messages import Message
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
@@ -24,12 +25,18 @@ class KeptColumns:
         self._types: list[str] = []
         if appending and set(self._names) != set(self._stored):
             raise OptionError(
-                f"keep must name the same columns as before, {list(self._stored)}; "
-                f"got {self._names}."
+                Message(
+                    "{keep} must name the same columns as before, {before}; got {given}.",
+                    before=list(self._stored),
+                    given=self._names,
+                )
             )
         if len({*map(folded, [*self._names, "basket_no", ""])}) < len(self._names) + 2:
             raise OptionError(
-                f"keep needs distinct names, not blank or basket_no; got {self._names}."
+                Message(
+                    "{keep} needs distinct names, not blank or basket_no; got {given}.",
+                    given=self._names,
+                )
             )
         if not self._names:
             return
@@ -101,11 +108,17 @@ class KeptColumns:
             type=type,
         ):
             raise InputError(
-                f"keep: basket {basket} has both {stored!r} and {arriving!r} in {name!r}, the "
-                "first stored and the second in this source. To correct it, load all the rows that "
-                'the basket should have with if_exists="upsert". If these are two baskets that '
-                "share a key, as receipts of two days may, load all the baskets again with the "
-                "column added to basket=."
+                Message(
+                    "{keep}: basket {basket} has both {stored!r} and {arriving!r} in {name!r}, the "
+                    "first stored and the second in this source. To correct it, load all the rows "
+                    'that the basket should have with {if_exists="upsert"}. If these are two '
+                    "baskets that share a key, as receipts of two days may, load all the baskets "
+                    "again with the column added to {basket=}.",
+                    basket=basket,
+                    stored=stored,
+                    arriving=arriving,
+                    name=name,
+                )
             )
 
     def _refuse_varying_values(self, name: str, i: int) -> None:
@@ -113,8 +126,15 @@ class KeptColumns:
             "load/kept_columns.varying", attributes=self._table, i=i
         ):
             raise InputError(
-                f"keep: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept column "
-                "has one value for each basket. To choose rows by a column such as a quantity, do "
-                'not keep it, but pass a condition such as filter="quantity > 0". Only if two '
-                "baskets share a key, as receipts of two stores may, add the column to basket=."
+                Message(
+                    "{keep}: basket {basket} has both {one!r} and {other!r} in {name!r}. A kept "
+                    "column has one value for each basket. To choose rows by a column such as a "
+                    "quantity, do not keep it, but pass a condition such as "
+                    '{filter="quantity > 0"}. Only if two baskets share a key, as receipts of two '
+                    "stores may, add the column to {basket=}.",
+                    basket=basket,
+                    one=one,
+                    other=other,
+                    name=name,
+                )
             )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gmine_sql.errors import OptionError
 from gmine_sql.load.storing.basket_lists import NUMBERED
 from gmine_sql.load.storing.roles import Roles
+from gmine_sql.messages import Message
 from gmine_sql.store import segment
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
@@ -66,8 +67,10 @@ def delete(session: Session, where: str) -> int:
     before = dataset(session)
     if before.held_in != "duckdb":
         raise OptionError(
-            "The baskets are in Spark, where delete_baskets cannot change them. Filter the "
-            'DataFrame, and load it with if_exists="replace".'
+            Message(
+                "The baskets are in Spark, where {delete_baskets} cannot change them. Filter the "
+                'DataFrame, and load it with {if_exists="replace"}.'
+            )
         )
     if not before.baskets:
         return 0
