@@ -3,7 +3,7 @@
 import numpy as np
 
 from gmine_sql.count.counting import Counting
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
 from gmine_sql.model.thresholds import least_count
@@ -11,6 +11,7 @@ from gmine_sql.present.profile import SUPPORTS, Profile
 from gmine_sql.store import catalog
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
+from gmine_sql.store.templates import template
 
 
 def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
@@ -18,7 +19,11 @@ def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
     if not ids:
         return engine.baskets
     engine.send("required_sold", catalog.lineage_of(session, np.array(ids, np.int32)))
-    query = counting_query(engine, "holding_all", members=len(ids))
+    query = template("count/counter.holding_all").format(
+        baskets=engine.table("baskets"),
+        required_sold=engine.table("required_sold"),
+        members=len(ids),
+    )
     return int(engine.fetch(rendered(query, engine.dialect))["baskets"][0])
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gmine_sql.count.batch import pieces
-from gmine_sql.count.dialect import Each, counting_query, rendered
+from gmine_sql.count.block_queries import word_columns, word_sum
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.layout import BASKETS_PER_WORD, Layout
@@ -20,6 +21,7 @@ from gmine_sql.count.recording import BatchRecord, Record
 from gmine_sql.kernels.arrays import Items, Ragged, Sets, offsets
 from gmine_sql.kernels.group_counts import GroupCounts, added, rows_in_order
 from gmine_sql.kernels.threads import Threads
+from gmine_sql.store.templates import template
 
 if TYPE_CHECKING:
     from gmine_sql.count.grouped_bitmaps import GroupedBitmaps
@@ -42,14 +44,22 @@ class SqlGroupCounter:
         self._words = engine.baskets // BASKETS_PER_WORD + len(grouping)
         engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
         layouts = [
-            self._query("groups.layout", grouped=grouping.baskets, first=first, last=last)
+            template("count/groups.layout").format(
+                grouped=grouping.baskets,
+                members=engine.table("members"),
+                first=first,
+                last=last,
+                width=self._width,
+                bit=template("count/counter.bit"),
+                block_words=word_columns("count/counter.block_word", self._width),
+            )
             for first, last in slabs
         ]
-        engine.keep("group_blocks", layouts)
+        engine.keep("group_blocks", [rendered(query, engine.dialect) for query in layouts])
 
     def count(self, sets: Sets) -> GroupCounts:
         """The counts of some g-itemsets, none of them empty."""
-        engine, query = self._engine, self._query("groups.counts")
+        engine, query = self._engine, self._counts_query()
         sizes = np.count_nonzero(sets, axis=1)
         parts = []
         for rows in pieces(sizes, max(engine.words_per_batch // (16 * self._words), 1024)):
@@ -65,9 +75,12 @@ class SqlGroupCounter:
         starts = offsets(np.bincount(row, minlength=len(sets)))
         return GroupCounts(starts, self._grouping.groups_of(codes), counts)
 
-    def _query(self, name: str, **parts: object) -> str:
-        words = Each("j", self._width)
-        query = counting_query(self._engine, name, width=self._width, each_word=words, **parts)
+    def _counts_query(self) -> str:
+        query = template("count/groups.counts").format(
+            group_sets=self._engine.table("group_sets"),
+            group_blocks=self._engine.table("group_blocks"),
+            sum_of_common_bits=word_sum("count/groups.common_bits", self._width),
+        )
         return rendered(query, self._engine.dialect)
 
 
@@ -119,7 +132,7 @@ class MemoryGroupCounter:
     def _slabs(self) -> Iterator[tuple[Ragged, Items]]:
         engine, grouped = self._engine, self._grouping.baskets
         for first, last in self._layout.slabs:
-            query = counting_query(engine, "groups.slab", grouped=grouped, first=first, last=last)
+            query = template("count/groups.slab").format(grouped=grouped, first=first, last=last)
             if batches := list(engine.stream(rendered(query, engine.dialect))):
                 codes, sizes, sold = map(np.concatenate, zip(*batches))
                 groups = self._grouping.groups_of(codes)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.kernels.arrays import Ints, Items
+from gmine_sql.store.templates import template
 
 SIZE_STEP = 1.25
 """Baskets are of like size if their numbers of items lie in one step of this factor."""
@@ -32,9 +33,11 @@ def by_size(engine: Engine, not_counting: Items | None = None) -> Key:
     if not_counting is not None and len(not_counting):
         engine.send("uncounted", {"item_id": not_counting})
         size += " - coalesce(uncounted.items, 0)"
-        join = counting_query(engine, "groups.join_uncounted")
+        join = template("count/groups.join_uncounted").format(
+            baskets=engine.table("baskets"), uncounted=engine.table("uncounted")
+        )
     return Key(
-        counting_query(engine, "groups.stratum", size=size, step=SIZE_STEP), SIZE_STRATA, join
+        template("count/groups.stratum").format(size=size, step=SIZE_STEP), SIZE_STRATA, join
     )
 
 
@@ -44,7 +47,7 @@ def by_columns(engine: Engine, name: str, expressions: Sequence[str], option: st
     `name` must differ among the keys of one grouping, and `option` is what an error blames.
     """
     size = engine.number_baskets(name, expressions, option)
-    join = counting_query(engine, "groups.join_key", table=engine.table(name), name=name)
+    join = template("count/groups.join_key").format(table=engine.table(name), name=name)
     return Key(f"{name}.key_no", size, join)
 
 
@@ -55,14 +58,13 @@ class Grouping:
         self._keys = keys
         self._weights = list(accumulate((key.size for key in keys[:0:-1]), mul, initial=1))[::-1]
         terms = (f"CAST({key.number} AS BIGINT) * {n}" for key, n in zip(keys, self._weights))
-        self.baskets = counting_query(
-            engine,
-            "groups.grouped_baskets",
+        self.baskets = template("count/groups.grouped_baskets").format(
+            baskets=engine.table("baskets"),
             code=" + ".join(terms) or "CAST(0 AS BIGINT)",
             joins="\n".join(key.join for key in keys),
         )
         """A query for `basket_no`, `item_ids` and `group_code`, one number for all the keys."""
-        query = counting_query(engine, "groups.sizes", grouped=self.baskets)
+        query = template("count/groups.sizes").format(grouped=self.baskets)
         found = engine.fetch(rendered(query, engine.dialect))
         self._codes: Ints = found["group_code"]
         self.sizes: Ints = found["baskets"]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Screened
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.pair_screen import KnownPairs, Partners
@@ -10,12 +11,15 @@ from gmine_sql.count.plan import Plan
 from gmine_sql.count.sql_counter import SqlCounter
 from gmine_sql.kernels.arrays import Ints, Items, spread
 from gmine_sql.store.catalog import Survey
+from gmine_sql.store.templates import template
 
 MOST_ROWS = 2**31 - 1
 """The highest LIMIT that Spark takes."""
 
 
 class JoiningSqlCounter(SqlCounter):
+    """Lists the frequent pairs of those g-items for which that is cheaper than counting each."""
+
     def __init__(
         self, engine: Engine, layout: Layout, survey: Survey, likely_counts: Ints, plan: Plan
     ) -> None:
@@ -54,10 +58,14 @@ class JoiningSqlCounter(SqlCounter):
         place = np.arange(len(self._likely_counts), dtype=np.int32)
         place[members] -= len(place)
         self._engine.send("heads", {"item": np.arange(len(place), dtype=np.int32), "place": place})
-        distinct = "" if self._is_plain else "DISTINCT"
-        self.query = self._query(
-            "frequent_pairs", floor=floor, most=min(room // 2 + 1, MOST_ROWS), once=distinct
+        tables = ("baskets", "nearest_items", "lineage", "heads")
+        query = template("count/counter.frequent_pairs").format(
+            min_count=floor,
+            most_rows=min(room // 2 + 1, MOST_ROWS),
+            distinct="" if self._is_plain else "DISTINCT",
+            **{name: self._engine.table(name) for name in tables},
         )
+        self.query = rendered(query, self._engine.dialect)
         found = self._engine.fetch(self.query)
         one, other, counts = found["one_place"], found["other_place"], found["baskets"]
         if len(counts) > min(room // 2, MOST_ROWS - 1):

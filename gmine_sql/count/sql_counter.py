@@ -8,7 +8,8 @@ heads and its wanted counts, so batches share their query.
 import numpy as np
 
 from gmine_sql.count.batch import Batch, Counter
-from gmine_sql.count.dialect import Each, Query, counting_query, rendered
+from gmine_sql.count.block_queries import block_queries
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.layout import Layout
 from gmine_sql.kernels.arrays import Ints, spread
@@ -16,24 +17,24 @@ from gmine_sql.store.catalog import Survey
 
 HEAD_STEP = 4
 """Heads are padded to a multiple of this, since Spark compiles a query for each length."""
-LONG_HEAD = 12
 
 
 class SqlCounter(Counter):
+    """Counts in the engine, on blocks that it makes there for the g-items of a survey."""
+
     def __init__(self, engine: Engine, layout: Layout, survey: Survey) -> None:
         items = len(survey.ids)
         engine.set_g_items(survey)
         self._engine, words = engine, -(-engine.baskets // 64)
-        self._width = layout.words_per_block
-        self._queries: dict[int, str] = {}
+        self._queries = block_queries(engine, layout.words_per_block)
+        self._counts_by_head_length: dict[int, str] = {}
         # Each query scans all blocks, so it should make several counts for each g-item.
         self.capacity = min(max(engine.words_per_batch // words, 4 * items), 1 << 20)
         self.query = self._counts(HEAD_STEP)
         """The query that ran last."""
         slabs = layout.slabs_for_blocks(engine)
-        engine.keep(
-            "blocks", [self._query("layout", first=a, last=b, items=items) for a, b in slabs]
-        )
+        layouts = [self._queries.layout(first, last, items) for first, last in slabs]
+        engine.keep("blocks", [rendered(query, engine.dialect) for query in layouts])
 
     def count(self, batch: Batch) -> Ints:
         batch = batch.nodes(batch.sizes > 0)  # A node with no items would give a row with no slot.
@@ -53,20 +54,8 @@ class SqlCounter(Counter):
         counts[found["slot"]] = found["baskets"]
         return counts
 
-    def _counts(self, columns: int) -> str:
-        if columns not in self._queries:
-            name = "filtered" if columns <= LONG_HEAD else "filtered_by_long_heads"
-            scans = self._engine.scans_per_query
-            self._queries[columns] = self._query(
-                "counts",
-                filtering=Query(name),
-                each_member=Each("k", columns),
-                scans=scans,
-                each_scan=Each("i", scans),
-            )
-        return self._queries[columns]
-
-    def _query(self, name: str, **parts: object) -> str:
-        words = Each("j", self._width)
-        query = counting_query(self._engine, name, width=self._width, each_word=words, **parts)
-        return rendered(query, self._engine.dialect)
+    def _counts(self, head_length: int) -> str:
+        if head_length not in self._counts_by_head_length:
+            query = rendered(self._queries.counts(head_length), self._engine.dialect)
+            self._counts_by_head_length[head_length] = query
+        return self._counts_by_head_length[head_length]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Columns, Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.findings.evidence import MIN_LIFT, Evidence, least_z, q_values
@@ -17,6 +17,7 @@ from gmine_sql.kernels.repeats import new_effects
 from gmine_sql.model.taxonomy import Taxonomy
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.session import Session
+from gmine_sql.store.templates import template
 
 Z_OF_INTERVAL = 1.959964
 """95% of a normal distribution lies within so many standard deviations."""
@@ -154,9 +155,11 @@ def fetch_extended(
 ) -> Columns:
     """Run a query on the g-items that some `baskets` hold. `members` has them by sold item."""
     engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
-    extended = counting_query(engine, "affinities.extended", grouped=baskets, columns=columns)
+    extended = template("count/affinities.extended").format(
+        members=engine.table("members"), grouped=baskets, columns=columns
+    )
     return engine.fetch(
-        rendered(counting_query(engine, query, extended=extended, **parts), engine.dialect)
+        rendered(template(query).format(extended=extended, **parts), engine.dialect)
     )
 
 

@@ -10,7 +10,6 @@ from functools import partial
 
 import numpy as np
 
-from gmine_sql.count.dialect import counting_query
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import SIZE_STEP, Grouping, Key, by_columns
 from gmine_sql.findings.affinities import Affinities, narrowed, repeats, unknown_customers
@@ -23,6 +22,7 @@ from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
+from gmine_sql.store.templates import template
 
 MOST_EXTENDED_ROWS = 30_000_000
 """So many pairs of a basket's sold item and a g-item over it may be in memory."""
@@ -43,7 +43,7 @@ class BasketsInStrata:
         customer = key("customers", [] if column is None else [column], "customer")
         adjusted = key("adjusted", adjust_for, "adjust_for")
         grouping = Grouping(engine, [customer, adjusted])
-        query = counting_query(engine, "affinities.in_order", grouped=grouping.baskets)
+        query = template("count/affinities.in_order").format(grouped=grouping.baskets)
         codes, sizes, sold = map(np.concatenate, zip(*engine.stream(query)))
         groups = grouping.groups_of(codes)
 
@@ -57,8 +57,8 @@ class BasketsInStrata:
         """A basket with no known customer is a customer of its own."""
         self.has_customers = column is not None
 
-        stratum = counting_query(engine, "groups.stratum", size="size", step=SIZE_STEP)
-        query = counting_query(engine, "affinities.strata", stratum=stratum, most=self.sizes.max())
+        stratum = template("count/groups.stratum").format(size="size", step=SIZE_STEP)
+        query = template("count/affinities.strata").format(stratum=stratum, most=self.sizes.max())
         self._stratum_of_size: Ints = engine.fetch(query)["stratum"]
         size_strata = int(self._stratum_of_size[-1]) + 1
         self._first_stratum = grouping.numbers_by(adjusted)[groups] * size_strata

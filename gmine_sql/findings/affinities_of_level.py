@@ -49,7 +49,7 @@ def affinities_of_level(
     pairs, observed = _frequent_pairs(session, engine, survey, least_count)
     grouping = strata.grouping
     rows = fetch_extended(
-        engine, survey.nearest_items, "affinities.singles", grouping.baskets, "group_code"
+        engine, survey.nearest_items, "count/affinities.singles", grouping.baskets, "group_code"
     )
     singles = counts_by_stratum(survey, grouping, rows)
     one, other = pairs.T.astype(np.int64, order="C")
@@ -98,7 +98,7 @@ def _frequent_pairs(
     found = fetch_extended(
         engine,
         survey.nearest_items,
-        "affinities.pairs",
+        "count/affinities.pairs",
         baskets,
         "group_code",
         least_count=least_count,

@@ -8,7 +8,7 @@ So all of those are counted by one SQL aggregate over the baskets' rows.
 import numpy as np
 
 from gmine_sql.count.counting import Counting
-from gmine_sql.count.dialect import counting_query, rendered
+from gmine_sql.count.dialect import rendered
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import by_columns
 from gmine_sql.count.plan import Plan
@@ -23,6 +23,7 @@ from gmine_sql.findings.strata import Customers, Strata
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
 from gmine_sql.kernels.group_counts import GroupCounts
 from gmine_sql.store.catalog import Survey
+from gmine_sql.store.templates import template
 
 
 class AgainstNamed:
@@ -41,7 +42,11 @@ class AgainstNamed:
         self._categories = np.flatnonzero(has_bitmap).astype(np.int32)
         self._single_items = survey.nearest_items.only(~has_bitmap)
         engine.send("required_sold", {"item_id": inside})
-        self._marked = counting_query(engine, "affinities.marked", grouped=strata.grouping.baskets)
+        self._marked = template("count/affinities.marked").format(
+            baskets=engine.table("baskets"),
+            required_sold=engine.table("required_sold"),
+            grouped=strata.grouping.baskets,
+        )
 
     def tested(self) -> tuple[Items, Evidence, Customers]:
         """The other g-items that some basket holds, with the evidence and the customers of each."""
@@ -71,7 +76,9 @@ class AgainstNamed:
     def amounts(self) -> Floats:
         """By g-item, what was spent on it in the baskets that hold the named one."""
         engine, survey = self._engine, self._survey
-        query = counting_query(engine, "affinities.amounts", marked=self._marked)
+        query = template("count/affinities.amounts").format(
+            baskets=engine.table("baskets"), marked=self._marked
+        )
         found = engine.fetch(rendered(query, engine.dialect))
         at, items = survey.nearest_items.of_each(found["item_id"])
         return np.bincount(items, found["amount"][at], survey.taxonomy.size).astype(np.float64)
@@ -81,7 +88,7 @@ class AgainstNamed:
         engine, members, size = self._engine, self._single_items, self._survey.taxonomy.size
         columns = "group_code, holds_named"
         found = fetch_extended(
-            engine, members, "affinities.singles_and_both", self._marked, columns
+            engine, members, "count/affinities.singles_and_both", self._marked, columns
         )
         counts = counts_by_stratum(self._survey, self._strata.grouping, found)
         observed = np.bincount(found["item"], found["with_named"], size).astype(np.int64)
@@ -90,9 +97,9 @@ class AgainstNamed:
         if column is not None and len(members.values):
             by_columns(engine, "customers", engine.kept_columns([column], "customer"), "customer")
             tables = {"marked": self._marked, "customers": engine.table("customers")}
-            baskets = counting_query(engine, "affinities.residuals", **tables)
+            baskets = template("count/affinities.residuals").format(**tables)
             columns = "customer, residual, holds_named"
-            found = fetch_extended(engine, members, "affinities.customers", baskets, columns)
+            found = fetch_extended(engine, members, "count/affinities.customers", baskets, columns)
             customers.number[found["item"]] = found["customers"]
             customers.design_effect[found["item"]] = found["design_effect"]
         return counts, observed, customers

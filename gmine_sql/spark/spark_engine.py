@@ -118,7 +118,7 @@ class SparkEngine:
         self._space.send(name, import_module("pyarrow").table(dict(columns)))
 
     def keep(self, name: str, queries: list[str]) -> None:
-        rows = self._space.frame(" UNION ALL ".join(queries))
+        rows = self._space.frame(" UNION ALL ".join(f"({query})" for query in queries))
         self._space.view(name, rows.repartition(self._partitions), cached=True)
 
     def fetch(self, query: str) -> Columns:

@@ -1,6 +1,7 @@
 -- What affinities count. Any g-item may be asked for, however rare, so these queries go through the
--- baskets' own rows and need no bitmap for each g-item. They are written like those of counter.sql.
--- `members` has the g-items over each sold item.
+-- baskets' own rows and need no bitmap for each g-item. They serve every engine.
+-- {members} has the g-items over each sold item. {grouped} is a query for baskets, such as
+-- `grouped_baskets` of groups.sql. {marked}, {extended} and {stratum} are the parts of those names.
 
 -- name: marked
 -- Each basket with its stratum, and whether it holds the named g-item. `required_sold` has the sold items
@@ -9,7 +10,7 @@ SELECT grouped.basket_no, item_ids, group_code, CASE WHEN named.basket_no IS NUL
 FROM ({grouped}) AS grouped
 LEFT JOIN (
     SELECT DISTINCT basket_no
-    FROM {held} AS held
+    FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {baskets} AS baskets) AS held
     JOIN {required_sold} AS ids ON ids.item_id = held.item_id
 ) AS named ON named.basket_no = grouped.basket_no
 
@@ -20,8 +21,9 @@ FROM (SELECT basket_no, {columns}, unnest(item_ids) AS item_id FROM ({grouped}) 
 JOIN {members} AS members ON members.item_id = held.item_id
 
 -- name: singles
+WITH held_once AS (SELECT DISTINCT basket_no, item, group_code FROM ({extended}) AS extended)
 SELECT item, group_code, count(*) AS baskets
-FROM (SELECT DISTINCT basket_no, item, group_code FROM ({extended}) AS extended) AS held_once
+FROM held_once
 GROUP BY item, group_code
 
 -- name: singles_and_both
@@ -65,12 +67,13 @@ GROUP BY item
 
 -- name: amounts
 -- What was spent on each sold item in the baskets that hold the named g-item.
-SELECT item_id, coalesce(fsum(amount), 0) AS amount
-FROM (
+WITH spent AS (
     SELECT unnest(item_ids) AS item_id, unnest(item_values) AS amount
     FROM {baskets} AS baskets
     WHERE basket_no IN (SELECT basket_no FROM ({marked}) AS marked WHERE holds_named = 1)
-) AS spent
+)
+SELECT item_id, coalesce(fsum(amount), 0) AS amount
+FROM spent
 GROUP BY item_id
 
 -- name: in_order
