@@ -19,7 +19,7 @@ from gmine_sql.present.summary import Summary, summarise
 from gmine_sql.present.terminal import printable
 from gmine_sql.present.whole_files import FilePath
 from gmine_sql.store.session import Session
-from gmine_sql.store.stored_run import Itemset, StoredRun, need_rules
+from gmine_sql.store.stored_run import ItemNames, StoredRun, need_rules
 
 
 class Run(OfferCalls, ReportCalls):
@@ -78,12 +78,12 @@ class Run(OfferCalls, ReportCalls):
             )
         return self._rows("traces").order("node_id")
 
-    def expand_itemsets(self) -> Iterator[Itemset]:
+    def expand_itemsets(self) -> Iterator[ItemNames]:
         """Every frequent g-itemset within the run's constraints, once, as sorted names."""
         with self._reading():
             return self._stored.expand_itemsets()
 
-    def expand_rules(self) -> Iterator[tuple[Itemset, Itemset]]:
+    def expand_rules(self) -> Iterator[tuple[ItemNames, ItemNames]]:
         """Every strong rule within the run's constraints, once, as (antecedent, consequent)."""
         with self._reading():
             return self._stored.expand_rules()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gmine_sql.store.catalog import Survey
 
-Columns: TypeAlias = Mapping[str, NDArray[Any]]
+ColumnArrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 
 class Engine(Protocol):
@@ -50,13 +50,13 @@ class Engine(Protocol):
         combinations in rising order from 1, and is 0 where all are NULL. Returns the highest + 1.
         """
 
-    def send(self, name: str, columns: Columns) -> None:
+    def send(self, name: str, columns: ColumnArrays) -> None:
         """Make or replace a small table."""
 
     def keep(self, name: str, queries: list[str]) -> None:
         """Make a table of the queries' rows."""
 
-    def fetch(self, query: str) -> Columns: ...
+    def fetch(self, query: str) -> ColumnArrays: ...
 
     def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
         """A query's columns, some rows at a time, with lists laid end to end."""

@@ -7,7 +7,7 @@ import numpy as np
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.count.dialect import rendered
-from gmine_sql.count.engine import Columns, Engine
+from gmine_sql.count.engine import ColumnArrays, Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.findings.evidence import MIN_LIFT, Evidence, least_z, q_values
 from gmine_sql.findings.strata import Customers
@@ -63,7 +63,7 @@ class Affinities(NamedTuple):
         evidence = self.evidence
         low, high = lift_interval(evidence, self.customers.design_effect)
         excess_share = (evidence.observed - evidence.expected) / np.maximum(evidence.observed, 1)
-        figures: Columns = {
+        figures: ColumnArrays = {
             "item_id": self.item_ids,
             "other_id": self.other_ids,
             "count": evidence.observed,
@@ -152,7 +152,7 @@ def narrowed(survey: Survey, items: Items) -> Survey:
 
 def fetch_extended(
     engine: Engine, members: Ragged, query: str, baskets: str, columns: str, **parts: object
-) -> Columns:
+) -> ColumnArrays:
     """Run a query on the g-items that some `baskets` hold. `members` has them by sold item."""
     engine.send("members", {"item_id": members.keys().astype(np.int32), "item": members.values})
     extended = template("count/affinities.extended").format(
@@ -163,7 +163,7 @@ def fetch_extended(
     )
 
 
-def counts_by_stratum(survey: Survey, grouping: Grouping, found: Columns) -> GroupCounts:
+def counts_by_stratum(survey: Survey, grouping: Grouping, found: ColumnArrays) -> GroupCounts:
     """A query's counts as a row for each g-item. Row 0 has the sizes of the strata."""
     rows = np.append(np.zeros(len(grouping), np.int64), found["item"])
     groups: Ints = np.append(np.arange(len(grouping)), grouping.groups_of(found["group_code"]))

@@ -8,13 +8,13 @@ from gmine_sql.present import wording
 from gmine_sql.present.terminal import printable
 from gmine_sql.present.wording import Statement, figure
 
-Row = Mapping[str, Any]
+AnswerRow = Mapping[str, Any]
 Labels = Mapping[str, str]
 """By a g-item's name, what to call it."""
 
 
 def affinities_in_words(
-    rows: Sequence[Row], name: str | None, labels: Labels, adjust_for: Sequence[str], n: int
+    rows: Sequence[AnswerRow], name: str | None, labels: Labels, adjust_for: Sequence[str], n: int
 ) -> str:
     """The first n rows of each direction. `name` is None if the rows are the pairs of a level."""
     titles = {"more": "Pairs that go together"}
@@ -40,7 +40,7 @@ def no_affinity(name: str | None, tested: int) -> str:
     )
 
 
-def differences_in_words(rows: Sequence[Row], a: str, b: str, labels: Labels, n: int) -> str:
+def differences_in_words(rows: Sequence[AnswerRow], a: str, b: str, labels: Labels, n: int) -> str:
     """The first n pairs whose association differs between the segments `a` and `b`."""
     if not rows:
         return printable(
@@ -57,7 +57,7 @@ def differences_in_words(rows: Sequence[Row], a: str, b: str, labels: Labels, n:
     return _listing("Associations that differ", statements, len(rows))
 
 
-def _affinity(row: Row, labels: Labels, adjust_for: Sequence[str]) -> Statement:
+def _affinity(row: AnswerRow, labels: Labels, adjust_for: Sequence[str]) -> Statement:
     names = [labels[row[column]] for column in ("item", "other") if column in row]
     return Statement(
         wording.together(names),

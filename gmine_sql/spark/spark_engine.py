@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gmine_sql.count.engine import Columns
+from gmine_sql.count.engine import ColumnArrays
 from gmine_sql.errors import OptionError
 from gmine_sql.messages import Message, Option
 from gmine_sql.spark.kept import KeptColumns
@@ -114,14 +114,14 @@ class SparkEngine:
         table = space.view(name, numbered, cached=True)
         return int(space.query("key_range", table=table).collect()[0][0])
 
-    def send(self, name: str, columns: Columns) -> None:
+    def send(self, name: str, columns: ColumnArrays) -> None:
         self._space.send(name, import_module("pyarrow").table(dict(columns)))
 
     def keep(self, name: str, queries: list[str]) -> None:
         rows = self._space.frame(" UNION ALL ".join(f"({query})" for query in queries))
         self._space.view(name, rows.repartition(self._partitions), cached=True)
 
-    def fetch(self, query: str) -> Columns:
+    def fetch(self, query: str) -> ColumnArrays:
         found = self._space.frame(query).toArrow()
         return {name: np.asarray(found[name]) for name in found.column_names}
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gmine_sql.kernels.arrays import Ragged
 
-Columns: TypeAlias = Mapping[str, NDArray[Any] | Ragged]
+ArrowColumns: TypeAlias = Mapping[str, NDArray[Any] | Ragged]
 
 
 class ArrowStream:
@@ -29,7 +29,7 @@ class ArrowStream:
         self._table = None
 
 
-def arrow_table(columns: Columns) -> ArrowStream:
+def arrow_table(columns: ArrowColumns) -> ArrowStream:
     """A table that shares the arrays' memory. A `Ragged` is a column of lists."""
     arrays = {name: _arrow_array(column) for name, column in columns.items()}
     kind = nanoarrow.struct({name: array.schema for name, array in arrays.items()})

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from gmine_sql.errors import DatabaseError
 from gmine_sql.messages import Message
-from gmine_sql.store.arrow import ArrowStream, Columns, arrow_table, batches, held_rows
+from gmine_sql.store.arrow import ArrowColumns, ArrowStream, arrow_table, batches, held_rows
 from gmine_sql.store.failures import (
     CONNECTION_IN_USE,
     LOST,
@@ -156,7 +156,7 @@ class Session:
         self._views.add(view)
         return view
 
-    def send(self, name: str, columns: Columns) -> str:
+    def send(self, name: str, columns: ArrowColumns) -> str:
         """The same for arrays of numbers, which are freed when others are sent under the name."""
         table = arrow_table(columns)
         view = self.view(name, table)

@@ -15,7 +15,7 @@ from gmine_sql.store import catalog
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 
-Itemset = tuple[str, ...]
+ItemNames = tuple[str, ...]
 
 
 class RunItem(NamedTuple):
@@ -45,7 +45,7 @@ class StoredRun:
         self._by_name = {each.label: self._numbers[no] for no, each in enumerate(self.items, 1)}
         self._by_name |= {each.item: self._numbers[no] for no, each in enumerate(self.items, 1)}
 
-    def expand_itemsets(self) -> Iterator[Itemset]:
+    def expand_itemsets(self) -> Iterator[ItemNames]:
         lattice = self._searched
         tops = [
             self._closure(nos)
@@ -55,7 +55,7 @@ class StoredRun:
         members = (lattice.most_specific(each) for level in levels for each in level)
         return (self._names(each) for each in members if not self._itemset_breach(each))
 
-    def expand_rules(self) -> Iterator[tuple[Itemset, Itemset]]:
+    def expand_rules(self) -> Iterator[tuple[ItemNames, ItemNames]]:
         need_rules(self._row)
         lattice, stored = self._searched, self._session.rows("results.rule_numbers", self._run)
         tops: list[Rule] = [
@@ -122,7 +122,7 @@ class StoredRun:
     def _closure(self, nos: list[int]) -> int:
         return self._searched.closure(self._numbers[no] for no in nos)
 
-    def _names(self, members: list[int]) -> Itemset:
+    def _names(self, members: list[int]) -> ItemNames:
         return tuple(self.items[no - 1].item for no in sorted(self._nos[each] for each in members))
 
     def _members(self, names: Sequence[str], option: str) -> list[int] | None:

@@ -12,7 +12,7 @@ import duckdb
 from gmine_sql.errors import DatabaseError
 from gmine_sql.messages import Message
 
-Result = TypeVar("Result")
+Shared = TypeVar("Shared")
 
 FORKED = Message(
     "This database was opened before the process was forked, and DuckDB would lose what a fork "
@@ -50,7 +50,7 @@ class Turn:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def share(self, result: Result) -> Result:
+    def share(self, result: Shared) -> Shared:
         """Make a relation wait for its turn when it is read. Anything else is left as it is."""
         if type(result) is duckdb.DuckDBPyRelation:
             try:

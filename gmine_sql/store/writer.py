@@ -12,7 +12,7 @@ from gmine_sql.kernels.arrays import Floats, Ints, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.set_operations import sorted_lists
 from gmine_sql.messages import Message
 from gmine_sql.model.patterns import Findings, Itemsets, MeasuredRules
-from gmine_sql.store.arrow import Columns
+from gmine_sql.store.arrow import ArrowColumns
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.definition import tables
 from gmine_sql.store.run_details import shown_row, stored_row
@@ -50,7 +50,7 @@ class RunWriter:
             rows, above = relation.of_each(items)
             return Ragged.from_pairs(rows, number[above], len(items))
 
-        found: Columns = {
+        found: ArrowColumns = {
             "item_no": number[items],
             "item_id": survey.ids[items],
             "count": counts[items],
@@ -84,7 +84,7 @@ class RunWriter:
         self.itemsets += int(np.count_nonzero(true))
         self.false_positives += int(np.count_nonzero(witness))
         self._check_limit()
-        rows: Columns = {
+        rows: ArrowColumns = {
             "itemset_id": itemset_ids,
             "candidate_id": np.arange(candidates + 1, candidates + size + 1) * checked,
             "item_nos": self._numbers(found.sets),
@@ -97,7 +97,7 @@ class RunWriter:
         rules, first = found.rules, self.rules + 1
         self.rules += len(rules.counts)
         self._check_limit()
-        rows: Columns = {
+        rows: ArrowColumns = {
             "rule_id": np.arange(first, self.rules + 1),
             "antecedent_nos": self._numbers(rules.antecedents),
             "consequent_nos": self._numbers(rules.consequents),
@@ -116,7 +116,7 @@ class RunWriter:
         """`amounts` is what was spent on each consequent in its rule's baskets, or NaN."""
         self._rules.flush()
         measured, rules = found.measured, found.measured.rules
-        rows: Columns = {
+        rows: ArrowColumns = {
             "rank": np.arange(1, len(rules.counts) + 1),
             "antecedent_nos": self._numbers(rules.antecedents),
             "consequent_no": self._item_no[rules.consequents[:, 0]],
@@ -197,7 +197,7 @@ class RunWriter:
             self._batches = []
 
     def _insert(
-        self, query: str, rows: Columns, parameters: dict[str, object] | None = None
+        self, query: str, rows: ArrowColumns, parameters: dict[str, object] | None = None
     ) -> None:
         found = self._session.send("found", rows)
         self._session.rows(query, parameters, run=self.run_id, found=found)
@@ -206,11 +206,11 @@ class RunWriter:
 class _Waiting:
     """Gathers a table's rows until there are enough for an insert."""
 
-    def __init__(self, insert: Callable[[Columns], None]) -> None:
+    def __init__(self, insert: Callable[[ArrowColumns], None]) -> None:
         self._insert, self._size = insert, 0
-        self._parts: list[Columns] = []
+        self._parts: list[ArrowColumns] = []
 
-    def add(self, rows: Columns, size: int) -> None:
+    def add(self, rows: ArrowColumns, size: int) -> None:
         if size:
             self._parts.append(rows)
             self._size += size

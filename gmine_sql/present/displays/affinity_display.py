@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.present import wording
-from gmine_sql.present.answers import Row, no_affinity
+from gmine_sql.present.answers import AnswerRow, no_affinity
 from gmine_sql.present.displays import markup
 from gmine_sql.present.displays.labels import labels_of
 from gmine_sql.present.displays.markup import Markup
@@ -30,7 +30,7 @@ def affinity_display(
     """`named` is the name of the g-item that was asked about, or None for the pairs of a level."""
     directions = ["more"] if named is None else ["more", "less"]
     totals = dict(affinities.aggregate("direction, count(*)", "direction").fetchall())
-    shown: dict[str, list[Row]] = {}
+    shown: dict[str, list[AnswerRow]] = {}
     for direction in filter(totals.get, directions):
         first = affinities.filter(f"direction = '{direction}'").limit(ROWS // len(directions))
         shown[direction] = [dict(zip(affinities.columns, row)) for row in first.fetchall()]
@@ -61,7 +61,7 @@ def affinity_display(
 class _Scale:
     """Lifts on a logarithmic axis, so that half is as far from 1 as double."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[AnswerRow]) -> None:
         ends = [_doublings(row[end]) for row in rows for end in ("low", "high")]
         self.first, self.last = math.floor(min(*ends, 0)), math.ceil(max(*ends, 1))
 
@@ -78,7 +78,7 @@ class _Scale:
                 ticks.append(markup.tick(self.x(2.0**power), 11, text, "middle"))
         return markup.picture(WIDTH, 14, "The scale of the lift", *ticks)
 
-    def interval(self, row: Row) -> Markup:
+    def interval(self, row: AnswerRow) -> Markup:
         colour = markup.BLUE if row["direction"] == "more" else markup.ORANGE
         return markup.picture(
             WIDTH,
@@ -94,11 +94,11 @@ def _doublings(lift: float) -> float:
     return min(math.log2(max(lift, 2.0**-FARTHEST)), FARTHEST)
 
 
-def _items(row: Row) -> list[str]:
+def _items(row: AnswerRow) -> list[str]:
     return [row[column] for column in ("item", "other") if column in row]
 
 
-def _table(rows: Sequence[Row], labels: Mapping[str, str], scale: _Scale) -> Markup:
+def _table(rows: Sequence[AnswerRow], labels: Mapping[str, str], scale: _Scale) -> Markup:
     is_pairs = "other" in rows[0]
     extras = {
         "customers": ("Customers", ",d"),
