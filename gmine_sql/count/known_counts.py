@@ -13,9 +13,9 @@ from gmine_sql.kernels.hash_table import (
     batch_fingerprints,
     claim,
     copy_counts,
+    generalized_fingerprints,
     look_up,
     set_fingerprints,
-    swap_fingerprints,
 )
 from gmine_sql.model.generalizations import Generalizations, GeneralizedCounts
 from gmine_sql.model.taxonomy import Taxonomy
@@ -54,7 +54,9 @@ class KnownCounts:
         self, sets: Sets, swaps: Generalizations, chosen: Sets, count: Count
     ) -> GeneralizedCounts:
         """The same for the sets after any one swap of a chosen member."""
-        fingerprints, made = swap_fingerprints(sets, chosen, swaps.starts, swaps.lost, self.coding)
+        fingerprints, made = generalized_fingerprints(
+            sets, chosen, swaps.starts, swaps.lost, self.coding
+        )
         counts = self._answer(
             fingerprints, lambda new: count(Batch.of_packed(swaps.apply(sets, *made[:, new])))
         )

@@ -37,7 +37,7 @@ class Affinities(NamedTuple):
 
     @property
     def z(self) -> Floats:
-        """As weighed by customers."""
+        """The z of each pair, made smaller by its customers' design effect."""
         return np.asarray(self.evidence.z / np.sqrt(self.customers.design_effect))
 
     @property
@@ -88,7 +88,7 @@ def is_more(z: Floats, lift: Floats, tests: float) -> Mask:
 
 
 def repeats(overlaps: Ragged, items: Items, evidence: Evidence, tests: float) -> Mask:
-    """Which of a named g-item's effects an earlier one tells on another level.
+    """Which of a named g-item's effects only repeat an earlier one on another level.
 
     All have the same direction. `items` are the other g-items, and keys of `overlaps`.
     """

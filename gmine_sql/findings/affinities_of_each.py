@@ -13,11 +13,11 @@ import numpy as np
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import SIZE_STEP, Grouping, Key, by_columns
 from gmine_sql.findings.affinities import Affinities, narrowed, repeats, unknown_customers
-from gmine_sql.findings.evidence import Evidence
+from gmine_sql.findings.evidence import Evidence, design_effect
 from gmine_sql.findings.overlaps import overlaps_of
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, offsets
 from gmine_sql.kernels.group_counts import GroupCounts
-from gmine_sql.kernels.named_strata import design_effects, move_baskets
+from gmine_sql.kernels.named_strata import move_baskets, squared_residuals
 from gmine_sql.store import catalog
 from gmine_sql.store.catalog import Survey
 from gmine_sql.store.schema import dataset
@@ -116,13 +116,14 @@ def affinities_of_each(
             tests,
         )
         if baskets.has_customers:
-            # Weighing only lowers z. "Less" is also weighed among the named g-item's baskets.
+            # Weighing only lowers z, so only the pairs that have passed need it. "Less" may rest on
+            # one customer who never buys the other g-item, which only the named one's baskets show.
             effect, each = found.customers.design_effect, named_rows.astype(np.int32)
-            weigh = partial(design_effects, *holders, strata, table, baskets.customers)
+            sums = partial(squared_residuals, *holders, strata, table, baskets.customers)
             at = found.direction != 0
-            effect[at] = weigh(others[at], each[at])
+            effect[at] = design_effect(*sums(others[at], each[at]))
             at = found.direction < 0
-            among_named = weigh(each[at], others[at])
+            among_named = design_effect(*sums(each[at], others[at]))
             effect[at] = np.maximum(effect[at], among_named)
 
         stake = found.evidence.stake.astype(np.float32)
@@ -138,7 +139,7 @@ def _holders(baskets: BasketsInStrata, survey: Survey) -> tuple[Ragged, Ints]:
     at, items = survey.nearest_items.of_each(baskets.sold.values)
     codes = items.astype(np.int64) << 32 | baskets.sold.keys()[at]
     every = np.arange(len(baskets.sizes))
-    # The lowest bit carries through the sort whether the sold item counts.
+    # The lowest bit says whether the sold item adds to the basket's size, and is sorted along.
     codes = np.sort(np.append(every << 1, codes << 1 | baskets.is_counted[at]))
     firsts = np.flatnonzero(np.diff(codes >> 1, prepend=-1))
     pairs = codes[firsts] >> 1

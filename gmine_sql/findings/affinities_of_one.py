@@ -68,6 +68,7 @@ def affinities_of_one(
     for sign in (1, -1) if level_ids is None else ():
         rows = order[direction[order] == sign]
         is_repeat[rows] = _repeats(survey, sold, items[rows], evidence.take(rows), found.tests)
+    # The table has five sections: more, less, repeats of more, repeats of less, and no effect.
     section = np.where(direction == 0, 4, 2 * is_repeat + (direction < 0))
     order = order[np.argsort(section[order], kind="stable")]
     return found.table(session, order).select("* EXCLUDE (other)")

@@ -42,10 +42,12 @@ class Candidates(NamedTuple):
 
     @classmethod
     def stacked(cls, parts: Sequence["Candidates"]) -> Self:
+        """The rules of all parts, one part after another."""
         sets, *others = zip(*parts)
         return cls(stacked(sets), *map(np.concatenate, others))
 
     def take(self, rows: Ints | Mask) -> "Candidates":
+        """Only the chosen rules, in that order."""
         return Candidates._make(field[rows] for field in self)
 
 
@@ -77,6 +79,7 @@ class CandidateSearch:
         """How many strong rules were looked at."""
 
     def run(self) -> Candidates:
+        """Search, and return the rules that are worth testing within strata."""
         if self._longest > 1:
             walk(self._job, [self._roots()], self._job.counting, self._visit)
         for length in list(self._waiting):
@@ -104,28 +107,34 @@ class CandidateSearch:
         items: Items = job.items[np.lexsort((counts[job.items], ~is_first[job.items]))]
         after = np.arange(1, np.count_nonzero(is_first) + 1)
         heads, zeros = items[: len(after), None].copy(), 0 * after
-        floor, depth, stop = zeros + job.min_count, zeros + 1, zeros + len(items)
-        return Nodes(heads, counts[heads[:, 0]], floor, depth, zeros, after, after, stop, items)
+        min_counts, depth, stop = zeros + job.min_count, zeros + 1, zeros + len(items)
+        return Nodes(
+            heads, counts[heads[:, 0]], min_counts, depth, zeros, after, after, stop, items
+        )
 
     def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
-        """A g-item that all of a head's baskets hold adds nothing to it, so it goes no deeper."""
+        """Record the nodes' children, and return those that can have children themselves.
+
+        A perfect extension of a head is left out of the tails below it. All of the head's baskets
+        hold it, so it would add nothing to any rule there.
+        """
         counts = count_top_down(nodes, self._job.taxonomy, counter)
         settled = nodes.settle(counts, self._barred)
         children = settled.children(settled.nodes.stop)
         in_order(self._add)(children.heads, children.support, children.depth)
         stop = np.repeat(settled.perfect, settled.nodes.tail_size)
-        is_fertile = (children.split < stop) & (children.depth < self._longest)
-        return [replace(children, start=children.split, stop=stop)[is_fertile]]
+        has_children = (children.split < stop) & (children.depth < self._longest)
+        return [replace(children, start=children.split, stop=stop)[has_children]]
 
     def _add(self, sets: Sets, counts: Ints, depths: Ints) -> None:
         for length in range(2, self._longest + 1):
             rows = np.flatnonzero(depths == length)
             if len(rows):
-                lot = np.ascontiguousarray(sets.take(rows, axis=0)[:, :length]), counts[rows]
+                piece = np.ascontiguousarray(sets.take(rows, axis=0)[:, :length]), counts[rows]
                 if length < self._longest:
-                    self._job.counting.table.remember(*lot)
+                    self._job.counting.table.remember(*piece)
                 waiting = self._waiting.setdefault(length, [])
-                waiting.append(lot)
+                waiting.append(piece)
                 if sum(len(each) for each, _ in waiting) >= SETS_AT_A_TIME:
                     self._screen_waiting(length)
 
@@ -133,9 +142,9 @@ class CandidateSearch:
         sets, counts = map(np.concatenate, zip(*self._waiting.pop(length)))
         job = self._job
         without = self._without_each(sets)
-        is_strong = (counts[:, None] / without >= self._confidence) & job.constraints.consequent[
-            sets
-        ]
+        # Each member in turn is the consequent, so these arrays have the shape of `sets`.
+        is_strong = counts[:, None] / without >= self._confidence
+        is_strong &= job.constraints.consequent[sets]
         is_strong &= contain_all(job.taxonomy, sets, job.constraints.containing)[:, None]
         if job.constraints.antecedent.any():
             for column in range(length):
@@ -143,9 +152,9 @@ class CandidateSearch:
                 is_strong[:, column] &= contain_all(job.taxonomy, rest, job.constraints.antecedent)
         self.strong_rules += int(np.count_nonzero(is_strong))
 
-        if (
-            length == 2
-        ):  # Both directions are one effect: take a strong one, and the more confident.
+        if length == 2:
+            # A pair's two rules are one effect, so only one is kept: a strong one if there is any,
+            # and then the more confident, which is the one with the rarer antecedent.
             baskets, least_z = job.counting.item_counts[0], self._least_z[2]
             shows = _stands_out(counts, baskets, without[:, 0], without[:, 1], least_z)
             rows = np.flatnonzero(shows | (not self._screens_pairs))
@@ -163,7 +172,8 @@ class CandidateSearch:
         """For each place, the count of its row's other members."""
         counting = self._job.counting
         if sets.shape[1] <= 2:
-            counts: Ints = counting.item_counts.take(sets[:, ::-1] * (sets.shape[1] - 1))
+            others = sets[:, ::-1] if sets.shape[1] == 2 else np.zeros_like(sets)
+            counts: Ints = counting.item_counts.take(others)
         else:
             counts = counting.swapped(np.ascontiguousarray(sets), self._removal).counts
         return counts.reshape(sets.shape)

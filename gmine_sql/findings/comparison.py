@@ -86,12 +86,12 @@ def _frequent_pairs(counting: Counting, taxonomy: Taxonomy, items: Items, overla
     """The pairs of `items` that do not overlap, and may reach `LEAST_COUNT`."""
     after, heads = np.arange(1, len(items) + 1), items[:, None].copy()
     zeros, size = 0 * after, taxonomy.size
-    floor, stop = zeros + LEAST_COUNT, zeros + len(items)
+    min_counts, stop = zeros + LEAST_COUNT, zeros + len(items)
     nodes = Nodes(
-        heads, counting.item_counts[items], floor, zeros, zeros, after, after, stop, items
+        heads, counting.item_counts[items], min_counts, zeros, zeros, after, after, stop, items
     )
     is_open, found = nodes.tail_size > 0, [np.zeros((2, 0), np.int32)]
-    if is_open.any() and (screened := counting.screen(nodes.batch, floor)):
+    if is_open.any() and (screened := counting.screen(nodes.batch, min_counts)):
         one, other = items[screened.rows[screened.partners.keys()]], screened.partners.values
         found.append(np.stack([one, other])[:, (one < other) & np.isin(other, items)])
         is_open[screened.rows] = False
@@ -169,7 +169,8 @@ def _distinct_effects(
 ) -> Ints:
     """The rows that pass and repeat no earlier one of their direction, by what is at stake.
 
-    The ratio of the two lifts stands for a rule's lift, with a count that is as precise as it is.
+    `new_effects` takes a count and an expected count. It is given a pair of them whose ratio is
+    that of the two segments' lifts, and whose relative error is that ratio's too.
     """
     order = np.lexsort((*pairs.T, -contrast.stake.astype(np.float32)))
     smoothed, is_new = contrast.counts + 1, np.zeros(len(z), np.bool_)

@@ -25,10 +25,12 @@ class Contrast(NamedTuple):
     variance: Floats
 
     def take(self, rows: Ints | Mask) -> "Contrast":
+        """Only the chosen pairs, in that order."""
         return Contrast._make(field[rows] for field in self)
 
     @property
     def lifts(self) -> Floats:
+        """The stratified lift of each pair in each segment."""
         return self.counts / self.expected
 
     def equal_lifts(self) -> Evidence:

@@ -12,6 +12,7 @@ import numpy as np
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.findings.contrast import kinds_of_basket, weaker
+from gmine_sql.findings.evidence import design_effect
 from gmine_sql.kernels.arrays import Floats, Ints, Sets
 from gmine_sql.kernels.jackknife import squared_changes
 from gmine_sql.model.sets import stacked
@@ -40,6 +41,5 @@ def weighed_by_customers(
         kinds = kinds_of_basket(cells.grouping.sizes, *counts.reshape(3, -1, groups))
         parts.append(squared_changes(kinds, cells.customer, cells.segment, cells.stratum))
     excess, by_customer, by_basket = np.concatenate(parts, axis=1)
-    by_customer, by_basket = by_customer.clip(1e-12), by_basket.clip(1e-12)
-    design_effect = np.maximum(by_customer / by_basket, 1)
-    return weaker(z / np.sqrt(design_effect), excess / np.sqrt(by_customer))
+    jackknife_z = excess / np.sqrt(by_customer.clip(1e-12))
+    return weaker(z / np.sqrt(design_effect(by_customer, by_basket)), jackknife_z)

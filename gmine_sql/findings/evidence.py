@@ -42,6 +42,7 @@ class Evidence(NamedTuple):
         return cls(observed, *chance_moments(*counts, within, left, right))
 
     def take(self, rows: Ints | Mask) -> "Evidence":
+        """Only the chosen tests, in that order."""
         return Evidence._make(field[rows] for field in self)
 
     @property
@@ -70,6 +71,8 @@ class Evidence(NamedTuple):
         variance and skew.
         """
         is_more = self.observed > self.expected
+        # The Poisson count moves in steps of `jump`, and `u` is its excess as a share of its mean.
+        # `lighter` is the ratio of its deviance to its chi-square, which is at most 1.
         jump = np.where(is_more, self.upward_skew, self.downward_skew) / self._safe_variance
         u = np.maximum(jump * self._excess / self._safe_variance, 1e-6)
         lighter = 2 * ((1 + u) * np.log1p(u) - u) / u**2
@@ -83,6 +86,22 @@ class Evidence(NamedTuple):
     @property
     def _safe_variance(self) -> Floats:
         return np.where(self.variance > 0, self.variance, 1)
+
+
+def design_effect(by_customer: Floats, by_basket: Floats) -> Floats:
+    """How many baskets are worth one independent basket, given that customers repeat themselves.
+
+    Each basket adds a residual to a test's statistic. `by_basket` is the sum of their squares,
+    which is the variance if baskets are independent. `by_customer` is the sum of the squares of
+    each customer's total, which is the variance if only customers are. A z is divided by the root
+    of their ratio, and that is never taken as less than 1.
+
+    Four baskets with a residual of 0.5 each are worth one if the same customer made them all:
+
+    >>> design_effect(np.array([(4 * 0.5) ** 2]), np.array([4 * 0.5**2])).tolist()
+    [4.0]
+    """
+    return np.asarray(np.maximum(by_customer / np.maximum(by_basket, 1e-12), 1))
 
 
 def least_z(tests: float) -> float:

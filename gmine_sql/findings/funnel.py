@@ -100,8 +100,8 @@ def _distinct_effects(
 ) -> tuple[Ints, Floats, Ints | None]:
     """The rows that are no repeats; and by row, z as weighed by customers, and their number.
 
-    Customers are dear to count, so only new effects are weighed. When one of them falls, a rule
-    that it hid may be new, so this repeats.
+    Counting by customer is slow, so only new effects are weighed. When one of them then fails its
+    test, a rule that it hid may be new, so the loop goes on until all new effects are weighed.
     """
     rules, z = credible.rules, credible.z.copy()
     used = np.isin(np.arange(job.taxonomy.size), rules.sets)

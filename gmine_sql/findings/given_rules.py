@@ -23,6 +23,8 @@ _FORMS = "a table with the columns antecedent and consequent, or a list of such 
 
 
 class GivenRules(NamedTuple):
+    """A user's rules, both by name in the database and by number in memory."""
+
     table: str
     """It has `rule_no`, from 0, and the two sides as lists of names."""
     antecedents: Sets

@@ -21,6 +21,8 @@ COUNTS_AT_A_TIME = 1 << 23
 
 
 class Tested(NamedTuple):
+    """How some rules fared in their tests."""
+
     evidence: Evidence
     """Of each rule's antecedent against its consequent, among all baskets."""
     weakest_z: Floats
@@ -28,20 +30,24 @@ class Tested(NamedTuple):
 
 
 def tested(counting: Counting, strata: Grouping, rules: Candidates, least_z: Floats) -> Tested:
-    """Test at least one rule, until each has passed all its tests or missed its `least_z`."""
+    """Test one or more rules. A rule that misses its `least_z` is not tested for bystanders."""
     counter = counting.by_group(strata, np.unique(rules.sets))
     every_basket = GroupCounts.of_dense(strata.sizes[None])
 
     def evidence_of(rows: Ints, within: Sets, left: Sets, right: Sets) -> Evidence:
         parts = []
-        for lot in pieces(np.minimum(rules.antecedent_counts[rows], len(strata)), COUNTS_AT_A_TIME):
-            sets, row_of = distinct(stacked([within[lot], left[lot], right[lot]]))
-            if sets[0].any():
+        for piece in pieces(
+            np.minimum(rules.antecedent_counts[rows], len(strata)), COUNTS_AT_A_TIME
+        ):
+            sets, row_of = distinct(stacked([within[piece], left[piece], right[piece]]))
+            if sets[0].any():  # Else the first is the empty set, which every basket holds.
                 counts = counter.count(sets)
             else:
                 counts = GroupCounts.stacked([every_basket, counter.count(sets[1:])])
             tests = row_of.reshape(3, -1)
-            parts.append(Evidence.of(counts, tests[0], tests[1], tests[2], rules.counts[rows[lot]]))
+            parts.append(
+                Evidence.of(counts, tests[0], tests[1], tests[2], rules.counts[rows[piece]])
+            )
         return Evidence(*map(np.concatenate, zip(*parts)))
 
     consequents, antecedents = rules.sets[:, :1], rules.sets[:, 1:]

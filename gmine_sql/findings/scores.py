@@ -22,7 +22,10 @@ CELLS_AT_A_TIME = 1 << 21
 def score(
     session: Session, engine: Engine, plan: Plan, rules: object, by: str | None
 ) -> DuckDBPyRelation:
-    """The result is held in memory, so it outlives the temporary tables."""
+    """Count the rules in each segment that the column `by` makes, or in all baskets if it is None.
+
+    The result is held in memory, so it outlives the temporary tables.
+    """
     if by is not None and not engine.is_local:
         raise OptionError(
             Message("score has no {by=} on Spark baskets. Score each segment with {where=}.")

@@ -9,6 +9,7 @@ import numpy as np
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping, Key, by_columns, by_size
+from gmine_sql.findings.evidence import design_effect
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
 from gmine_sql.kernels.group_counts import GroupCounts
 from gmine_sql.model.sets import packed, stacked, united
@@ -65,8 +66,7 @@ class Strata:
         """Weigh the evidence of some rules by their customers. It needs a `customer_column`.
 
         Each basket with the left side has a residual: 1 if it has the right side too, less its
-        stratum's share of baskets that do. The design effect is the sum of squares of each
-        customer's total residual, over that of the baskets' own.
+        stratum's share of baskets that do. `evidence.design_effect` is taken of these.
         """
         cells = self._cells
         counter = counting.by_group(cells.grouping, np.union1d(left, right))
@@ -97,7 +97,11 @@ class _Cells(NamedTuple):
 
 
 def _weigh(cells: _Cells, counts: GroupCounts, right_of: Ints) -> Customers:
-    """`counts` has a row for each left side, then for each whole rule, then for the right sides."""
+    """Sum the residuals of `Strata.customers` from counts by cell, for many rules at once.
+
+    `counts` has a row for each left side, then for each whole rule, then for each distinct right
+    side. `right_of` says which of those last rows is each rule's.
+    """
     rules, strata, size = len(right_of), int(cells.stratum.max()) + 1, len(cells.stratum)
     left, both = counts.take(np.arange(rules)), counts.take(np.arange(rules, 2 * rules))
     right = counts.take(np.arange(2 * rules, len(counts.starts) - 1))
@@ -105,18 +109,22 @@ def _weigh(cells: _Cells, counts: GroupCounts, right_of: Ints) -> Customers:
     np.add.at(shares, (right.rows(), cells.stratum[right.groups]), right.counts)
     shares /= np.bincount(cells.stratum, cells.grouping.sizes)
 
+    # From here on there is an entry for each rule and each cell that holds its left side.
     rule, customer = left.rows(), cells.customer[left.groups]
     share, hits = shares[right_of[rule], cells.stratum[left.groups]], np.zeros(len(rule))
     hits[np.searchsorted(rule * size + left.groups, both.rows() * size + both.groups)] = both.counts
     squares = hits * (1 - share) ** 2 + (left.counts - hits) * share**2
 
+    # Each customer's entries are added up. Baskets with no known customer stay independent.
     firsts = np.flatnonzero(np.diff(rule, prepend=-1) | np.diff(customer, prepend=-1))
     is_known = customer[firsts] > 0
     residuals = np.add.reduceat(hits - left.counts * share, firsts)
     by_customer = np.where(is_known, residuals**2, np.add.reduceat(squares, firsts))
     buyers = is_known & (np.add.reduceat(hits, firsts) > 0)
-    independent = np.maximum(np.bincount(rule, squares, rules), 1e-12)
     return Customers(
         np.bincount(rule[firsts[buyers]], minlength=rules),
-        np.maximum(np.bincount(rule[firsts], by_customer, rules) / independent, 1),
+        design_effect(
+            np.bincount(rule[firsts], by_customer, rules).astype(np.float64),
+            np.bincount(rule, squares, rules).astype(np.float64),
+        ),
     )

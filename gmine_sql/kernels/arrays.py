@@ -1,5 +1,6 @@
 """The array layouts that pass between drivers, counters and kernels."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -17,7 +18,14 @@ Sets: TypeAlias = NDArray[np.int32]
 
 
 class Ragged(NamedTuple):
-    """A list of g-items for each key: those of key k are `values[starts[k]:starts[k + 1]]`."""
+    """A list of g-items for each key: those of key k are `values[starts[k]:starts[k + 1]]`.
+
+    This is the compressed sparse row layout. Baskets by number, and ancestors by g-item, have it.
+
+    >>> baskets = Ragged.from_lists([[1, 2], [], [2]])
+    >>> baskets.starts.tolist(), baskets.values.tolist(), baskets.of(2).tolist()
+    ([0, 2, 2, 3], [1, 2, 2], [2])
+    """
 
     starts: Ints
     values: Items
@@ -28,7 +36,14 @@ class Ragged(NamedTuple):
         keys, values = distinct_pairs(keys, values)
         return cls(offsets(np.bincount(keys, minlength=size)), values)
 
+    @classmethod
+    def from_lists(cls, lists: Sequence[Sequence[int]]) -> Self:
+        """The layout of a few lists that are written out, as in the kernels' examples."""
+        values = np.array([value for each in lists for value in each], np.int32)
+        return cls(offsets(np.array([len(each) for each in lists])), values)
+
     def of(self, key: int) -> Items:
+        """The values of one key."""
         return self.values[self.starts[key] : self.starts[key + 1]]
 
     def of_each(self, keys: NDArray[np.integer]) -> tuple[Ints, Items]:
@@ -61,7 +76,7 @@ class Ragged(NamedTuple):
 def distinct_pairs(
     firsts: NDArray[np.integer], seconds: NDArray[np.integer]
 ) -> tuple[Items, Items]:
-    """Sorted, and each once."""
+    """The pairs (`firsts[i]`, `seconds[i]`), sorted and each once, as two arrays again."""
     pairs = np.sort(firsts.astype(np.int64) << 32 | seconds)
     pairs = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])
     return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)

@@ -1,8 +1,19 @@
-"""The memory counter's loops. Importing this module loads Numba.
+"""Counts g-itemsets on bitmaps, for `count/bitmap_counter.py`. Importing this module loads Numba.
 
-`Bitmaps[tile, item]` is a run of words with one bit for each basket of that tile. Counting goes
-tile by tile, so that the rows in use stay in the processor's cache. Each row ends in a LINE of
-unused words, which spreads the rows over the cache's sets.
+Each g-item has a bit for each basket. `set_bits` marks the g-items nearest to what was sold, and
+`pass_up` gives a category the OR of its children. `count_bits` takes the AND of a node's head, and
+counts the bits that this has in common with each of the node's items:
+
+    basket       0 1 2 3 4
+    tea          1 0 1 0 0
+    coffee       0 1 1 0 0
+    jam          1 1 0 1 0
+    drinks       1 1 1 0 0    tea OR coffee
+
+    the head {jam} with the items tea, coffee and drinks    →    the counts 1, 1 and 2
+
+The baskets are cut into *tiles*, which are counted one after another, so that the rows in use stay
+in the processor's cache.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -14,11 +25,19 @@ from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets
 from gmine_sql.kernels.intrinsics import LINE, common_bits, narrow
 from gmine_sql.kernels.jit import compiled, helper
 
+Tile: TypeAlias = NDArray[np.int64]
+"""`tile[item, word]` has the bits of 64 baskets. Each row ends in a `LINE` of unused words, since
+rows whose length is a power of two would compete for the same places in the cache."""
 Bitmaps: TypeAlias = NDArray[np.int64]
+"""All tiles, as `bitmaps[tile, item, word]`."""
 
 
 class Asked(NamedTuple):
-    """A batch's arrays, and its `counts`, in which node i's answers start at `answer[i]`."""
+    """The arrays of a `count.batch.Batch`, and the `counts` that are to be filled in.
+
+    Node i asks for the count of `heads[i]` with each of `items[start[i]:stop[i]]`. Its answers go
+    to `counts`, from `answer[i]` on.
+    """
 
     heads: Sets
     start: Ints
@@ -29,7 +48,7 @@ class Asked(NamedTuple):
 
 
 @compiled
-def set_bits(tile: Ints, baskets: Ragged, nearest_items: Ragged, first: int) -> None:
+def set_bits(tile: Tile, baskets: Ragged, nearest_items: Ragged, first: int) -> None:
     """Mark each basket, numbered from `first`, for the g-items that its sold items lift to."""
     for row in range(len(baskets.starts) - 1):
         word, bit = (first + row) >> 6, 1 << ((first + row) & 63)
@@ -40,8 +59,11 @@ def set_bits(tile: Ints, baskets: Ragged, nearest_items: Ragged, first: int) -> 
 
 
 @compiled
-def pass_up(tile: Ints, parents: Ragged) -> Ints:
-    """Add each g-item's baskets to its parents'. Returns the g-items' counts."""
+def pass_up(tile: Tile, parents: Ragged) -> Ints:
+    """Add each g-item's baskets to its parents'. Returns the g-items' counts.
+
+    One pass is enough, since g-items are numbered before their ancestors.
+    """
     counts, stride = np.empty(len(tile), np.int64), tile.shape[1]
     for item in range(len(tile)):
         counts[item] = common_bits(tile, item * stride, tile, item * stride, stride // LINE)
@@ -64,6 +86,7 @@ def aligned(size: int) -> Ints:
 def count_bits(bitmaps: Bitmaps, row_of: Items, asked: Asked, nodes: Ints) -> None:
     """Add to the counts of these nodes the baskets that hold the head and each item.
 
+    `row_of` has each g-item's row in the bitmaps, which in a pack is not its own number.
     `filters[d]` holds the baskets of a head's first d members, so that neighbouring heads share the
     work on their common prefix.
     """

@@ -1,7 +1,8 @@
 """Counts the bits of g-itemsets by group. Importing this module loads Numba.
 
-The baskets are sorted by group. A line of 512 baskets that lies within one group is counted with
-vector instructions. Only a line in which the group changes is taken apart bit by bit:
+`count/grouped_bitmaps.py` sorts the baskets by group, and calls these loops. A line of 512 baskets
+that lies within one group is counted with vector instructions. Only a line in which the group
+changes is taken apart bit by bit. With lines of four baskets, that would be the middle one here:
 
     group of each basket    0 0 0 0 | 0 0 1 2 | 2 2 2 2
     baskets with the set    1 0 1 1 | 0 1 0 1 | 1 0 0 0    →    group 0: 4, group 2: 2
@@ -21,11 +22,15 @@ BASKETS_PER_LINE = 64 * LINE
 def count_by_group(
     bitmaps: Ints, group_of: Items, most_groups: int, sets: Sets
 ) -> tuple[Ints, Items, Ints]:
-    """The fields of `GroupCounts`. Neighbouring sets that differ only in their last member share
-    the bitmap of the others, which is `shared`."""
+    """The fields of a `GroupCounts` with a row for each set. `group_of` has each basket's group.
+
+    Neighbouring sets that differ only in their last member use the same AND of the other members,
+    which is kept in `shared`.
+    """
     words, width = bitmaps.shape[1], sets.shape[1]
     lines = words // LINE
-    run_ends = np.arange(lines + 1)  # Where the lines that hold just this line's group end.
+    # For a line within one group, where that group's whole lines end. A mixed line has itself.
+    run_ends = np.arange(lines + 1)
     for line in range(lines - 1, -1, -1):
         group = group_of[line * BASKETS_PER_LINE]
         if group_of[(line + 1) * BASKETS_PER_LINE - 1] == group:

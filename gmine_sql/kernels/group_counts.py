@@ -1,12 +1,27 @@
-"""The counts of g-itemsets by group of baskets, and the loops that combine them."""
+"""The counts of g-itemsets by group of baskets, and the loops that combine them.
+
+`count/by_group.py` makes these tables, and `findings/evidence.py` tests associations on them. Say
+that there are 100 small baskets and 100 large ones, and that tea and jam are each in 20 of the
+small and 80 of the large. Chance would put them together in 20 × 20 / 100 + 80 × 80 / 100 baskets:
+
+>>> table = GroupCounts.of_dense(np.array([[100, 100], [20, 80], [20, 80]]))
+>>> every, tea, jam = np.array([[0], [1], [2]])
+>>> mean, variance, _, _ = chance_moments(*table, every, tea, jam)
+>>> mean.tolist(), variance.round(2).tolist()
+([68.0], [5.17])
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints, Items, offsets, owners, spread
 from gmine_sql.kernels.jit import kernel
+
+Moments: TypeAlias = Floats
+"""A column for each test, and four rows: the mean, the variance, and the positive and the negative
+part of the third cumulant. Each is summed over the groups."""
 
 
 class GroupCounts(NamedTuple):
@@ -26,6 +41,7 @@ class GroupCounts(NamedTuple):
 
     @classmethod
     def of_dense(cls, table: Ints) -> Self:
+        """From a table that has every row and column, zeros included."""
         rows, groups = np.nonzero(table)
         starts = offsets(np.bincount(rows, minlength=len(table)))
         return cls(starts, groups.astype(np.int32), table[rows, groups].astype(np.int64))
@@ -46,11 +62,13 @@ class GroupCounts(NamedTuple):
         return np.diff(offsets(self.counts)[self.starts])
 
     def take(self, rows: Ints) -> "GroupCounts":
+        """Only the chosen rows, in that order."""
         start, stop = self.starts[rows], self.starts[rows + 1]
         places = spread(start, stop)[1]
         return GroupCounts(offsets(stop - start), self.groups[places], self.counts[places])
 
     def dense(self, groups: int) -> Ints:
+        """The table with its zeros, and with so many columns."""
         table = np.zeros((len(self.starts) - 1, groups), np.int64)
         table[self.rows(), self.groups] = self.counts
         return table
@@ -94,13 +112,12 @@ def rows_in_order(starts: Ints, values: Items, rows: Ints) -> tuple[Ints, Items]
 @kernel
 def chance_moments(
     starts: Ints, groups: Items, counts: Ints, within: Ints, left: Ints, right: Ints
-) -> Floats:
+) -> Moments:
     """For each test, how chance would spread the number of baskets that hold both of two sets.
 
     A test names three rows of one `GroupCounts`: the baskets that it looks `within`, and those of
     them that hold the `left` and the `right` set. In each group the number that hold both is then
-    hypergeometric. The result's rows are its mean, its variance, and its third cumulant's positive
-    and negative parts, each summed over the groups.
+    hypergeometric.
     """
     moments = np.zeros((4, len(within)))
     for test in range(len(within)):

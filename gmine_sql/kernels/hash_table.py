@@ -1,11 +1,27 @@
-"""A hash table of g-itemsets, and the loops that read it.
+"""The hash table from g-itemsets to their counts, which `count/known_counts.py` keeps.
 
-Each g-item has a random 128-bit code, and a set's fingerprint is the XOR of its members' codes. The
-table is an array of slots (fingerprint low, fingerprint high, count), probed linearly. A slot is
-free while its count is FREE. Two sets share a fingerprint with probability 2^-128.
+Each g-item has a random 128-bit code. A set's *fingerprint* is the XOR of the codes in its closure,
+so adding or removing one g-item takes one XOR (Zobrist hashing). Two different closures share a
+fingerprint with probability 2^-128. The table holds only fingerprints, and is probed linearly.
+
+Let 1 be tea, 2 jam and 3 drinks, with codes that are easy to read. {tea} and {drinks, tea} have the
+same closure, so they have the same fingerprint, and the count of one answers for the other:
+
+>>> closures = Ragged.from_lists([[], [1, 3], [2], [3]]).padded(STEP)
+>>> coding = Coding(closures, codes=np.array([[0, 0], [1, 1], [2, 2], [4, 4]]))
+>>> fingerprints = set_fingerprints(np.array([[1, 0], [3, 1], [1, 2]], np.int32), coding)
+>>> fingerprints[:, 0].tolist()
+[5, 5, 7]
+>>> slots = np.full((8, 3), FREE)
+>>> places, _ = claim((slots,), fingerprints[:1])
+>>> slots[places, 2] = 40
+>>> look_up((slots,), fingerprints).tolist() == [40, 40, FREE]
+True
+
+The slots are passed in a tuple, so that `jit.kernel` does not take their size for work to be done.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,19 +29,30 @@ from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel, prefetch
 from gmine_sql.kernels.set_operations import STEP
 
-FREE, CLAIMED = -2, -1
-AHEAD = 16
+Fingerprints: TypeAlias = Ints
+"""A row for each set or g-item, with the low and the high 64 bits."""
+Slots: TypeAlias = Ints
+"""The table: rows of (fingerprint's low bits, its high bits, count), a power of two of them."""
+
+FREE = -2
+"""Stands for the count in a slot that holds no fingerprint."""
+CLAIMED = -1
+"""Stands for the count in a slot whose g-itemset is still being counted."""
+PREFETCH_DISTANCE = 16
 """A large table is not in the cache, so its slots are fetched this many look-ups early."""
 
 
 class Coding(NamedTuple):
+    """What it takes to work out the fingerprint of a set."""
+
     closures: Ragged
-    """Each g-item with its ancestors, padded as `sets.stamp` wants them."""
-    codes: Ints
+    """Each g-item with its ancestors, padded to a multiple of `STEP`."""
+    codes: Fingerprints
+    """The random code of each g-item. That of 0, the empty place, is 0."""
 
 
 @helper
-def probe(slots: Ints, low: int, high: int) -> tuple[np.uint32, int]:
+def probe(slots: Slots, low: int, high: int) -> tuple[np.uint32, int]:
     """The slot that holds a fingerprint, or the free one where it belongs; and the slot's count.
 
     The count is read first and once, since another thread may be filling that slot.
@@ -39,7 +66,7 @@ def probe(slots: Ints, low: int, high: int) -> tuple[np.uint32, int]:
 
 
 @helper
-def will_probe(slots: Ints, low: int) -> None:
+def prefetch_slot(slots: Slots, low: int) -> None:
     """Fetch a fingerprint's first slot and the next, which may lie in another cache line."""
     first = 3 * (low & (len(slots) - 1))
     prefetch(slots, first)
@@ -47,40 +74,33 @@ def will_probe(slots: Ints, low: int) -> None:
 
 
 @kernel
-def look_up(table: tuple[Ints], fingerprints: Ints) -> Ints:
+def look_up(table: tuple[Slots], fingerprints: Fingerprints) -> Ints:
     """The count of each fingerprint, or a negative number where it is not known."""
     slots, counts = table[0], np.empty(len(fingerprints), np.int64)
     for i in range(len(fingerprints)):
-        will_probe(slots, fingerprints[min(i + AHEAD, len(fingerprints) - 1), 0])
+        prefetch_slot(slots, fingerprints[min(i + PREFETCH_DISTANCE, len(fingerprints) - 1), 0])
         counts[i] = probe(slots, fingerprints[i, 0], fingerprints[i, 1])[1]
     return counts
 
 
 @kernel
-def claim(table: tuple[Ints], fingerprints: Ints) -> tuple[Ints, Ints]:
+def claim(table: tuple[Slots], fingerprints: Fingerprints) -> tuple[Ints, Ints]:
     """Give every fingerprint a slot. Returns the slots, and the rows that took a free one."""
-    slots, places, new = (
-        table[0],
-        np.empty(len(fingerprints), np.int64),
-        np.empty(len(fingerprints), np.int64),
-    )
-    taken = 0
+    slots, taken = table[0], 0
+    places, new = np.empty(len(fingerprints), np.int64), np.empty(len(fingerprints), np.int64)
     for i in range(len(fingerprints)):
-        will_probe(slots, fingerprints[min(i + AHEAD, len(fingerprints) - 1), 0])
+        prefetch_slot(slots, fingerprints[min(i + PREFETCH_DISTANCE, len(fingerprints) - 1), 0])
         slot, count = probe(slots, fingerprints[i, 0], fingerprints[i, 1])
         places[i] = slot
         if count == FREE:
-            slots[slot, 0], slots[slot, 1], slots[slot, 2] = (
-                fingerprints[i, 0],
-                fingerprints[i, 1],
-                CLAIMED,
-            )
+            slots[slot, 0], slots[slot, 1] = fingerprints[i, 0], fingerprints[i, 1]
+            slots[slot, 2] = CLAIMED
             new[taken], taken = i, taken + 1
     return places, new[:taken]
 
 
 @kernel
-def copy_counts(tables: tuple[Ints, Ints]) -> None:
+def copy_counts(tables: tuple[Slots, Slots]) -> None:
     """Put the counts of the first table into the second."""
     source, slots = tables
     for i in range(len(source)):
@@ -91,10 +111,14 @@ def copy_counts(tables: tuple[Ints, Ints]) -> None:
 
 
 @helper
-def tally(holders: Ints, sets: Sets, row: int, coding: Coding) -> tuple[int, int, int]:
-    """The fingerprint of a row's closure, and a base. Rows must come in rising order.
+def closure_fingerprint(
+    holders: Ints, sets: Sets, row: int, coding: Coding
+) -> tuple[int, int, int]:
+    """The low and high bits of the fingerprint of one row's closure, and that row's `base`.
 
-    Afterwards a g-item's `holders` exceeds the base by the number of members that contain it.
+    Afterwards `holders[g] - base` is the number of the row's members that contain the g-item g,
+    and is at most 0 if none does. Each row has a higher base than the one before, so `holders`
+    need not be cleared, as long as rows come in rising order.
     """
     (starts, values), codes = coding
     low, high, base = 0, 0, row * sets.shape[1]
@@ -112,26 +136,28 @@ def tally(holders: Ints, sets: Sets, row: int, coding: Coding) -> tuple[int, int
 
 
 @kernel
-def set_fingerprints(sets: Sets, coding: Coding) -> Ints:
+def set_fingerprints(sets: Sets, coding: Coding) -> Fingerprints:
     """The fingerprint of each set's closure."""
-    fingerprints, holders = (
-        np.empty((len(sets), 2), np.int64),
-        np.zeros(len(coding.codes), np.int64),
-    )
+    fingerprints = np.empty((len(sets), 2), np.int64)
+    holders = np.zeros(len(coding.codes), np.int64)
     for row in range(len(sets)):
-        fingerprints[row, 0], fingerprints[row, 1], _ = tally(holders, sets, row, coding)
+        fingerprints[row, 0], fingerprints[row, 1], _ = closure_fingerprint(
+            holders, sets, row, coding
+        )
     return fingerprints
 
 
 @kernel
-def batch_fingerprints(heads: Sets, start: Ints, stop: Ints, items: Items, coding: Coding) -> Ints:
-    """The same for each head with each of its items."""
+def batch_fingerprints(
+    heads: Sets, start: Ints, stop: Ints, items: Items, coding: Coding
+) -> Fingerprints:
+    """The fingerprint of each head with each of its items, in the order of a batch's answer."""
     (closures, codes), total, entry = coding, 0, 0
     for node in range(len(heads)):
         total += stop[node] - start[node]
     fingerprints, holders = np.empty((total, 2), np.int64), np.zeros(len(codes), np.int64)
     for node in range(len(heads)):
-        head_low, head_high, base = tally(holders, heads, node, coding)
+        head_low, head_high, base = closure_fingerprint(holders, heads, node, coding)
         for position in range(start[node], stop[node]):
             low, high, member = head_low, head_high, items[position]
             for at in range(closures.starts[member], closures.starts[member + 1]):
@@ -143,33 +169,45 @@ def batch_fingerprints(heads: Sets, start: Ints, stop: Ints, items: Items, codin
 
 
 @kernel
-def swap_fingerprints(
+def generalized_fingerprints(
     sets: Sets, chosen: Sets, starts: Ints, lost: Ragged, coding: Coding
-) -> tuple[Ints, Ints]:
-    """The same for each swap of each chosen member. Also returns their rows, columns and swaps."""
+) -> tuple[Fingerprints, Ints]:
+    """The fingerprint of each set after each way to generalize one of its chosen members.
+
+    `chosen` is `sets` with 0 for the other members. `starts` and `lost` are the fields of
+    `model.generalizations.Generalizations`. A g-item that a step loses leaves the closure unless
+    another member contains it. The second result has each entry's row, column and step, as rows.
+    """
     codes, total, entry = coding.codes, 0, 0
     for member in chosen.ravel():
         total += starts[member + 1] - starts[member]
-    fingerprints, made = np.empty((total, 2), np.int64), np.empty((3, total), np.int64)
+    fingerprints, origins = np.empty((total, 2), np.int64), np.empty((3, total), np.int64)
     holders = np.zeros(len(codes), np.int64)
     for row in range(len(sets)):
         base = whole_low = whole_high = -1
         for column in range(sets.shape[1]):
-            for swap in range(starts[chosen[row, column]], starts[chosen[row, column] + 1]):
+            for step in range(starts[chosen[row, column]], starts[chosen[row, column] + 1]):
                 if base < 0:
-                    whole_low, whole_high, base = tally(holders, sets, row, coding)
+                    whole_low, whole_high, base = closure_fingerprint(holders, sets, row, coding)
                 low, high = whole_low, whole_high
-                for at in range(lost.starts[swap], lost.starts[swap + 1]):
+                for at in range(lost.starts[step], lost.starts[step + 1]):
                     item = lost.values[at]
                     is_gone = holders[item] == base + 1
                     low, high = low ^ codes[item, 0] * is_gone, high ^ codes[item, 1] * is_gone
                 fingerprints[entry, 0], fingerprints[entry, 1] = low, high
-                made[0, entry], made[1, entry], made[2, entry], entry = row, column, swap, entry + 1
-    return fingerprints, made
+                origins[0, entry], origins[1, entry], origins[2, entry], entry = (
+                    row,
+                    column,
+                    step,
+                    entry + 1,
+                )
+    return fingerprints, origins
 
 
 @kernel
-def lack_a_subset(table: tuple[Ints], sets: Sets, fingerprints: Ints, codes: Ints) -> Mask:
+def lack_a_subset(
+    table: tuple[Slots], sets: Sets, fingerprints: Fingerprints, codes: Fingerprints
+) -> Mask:
     """Prutax's optimisation i: which sets have a subset, one shorter, that the table lacks.
 
     The two subsets without one of the last two members made the candidate, and are not looked up.
@@ -188,10 +226,10 @@ def lack_a_subset(table: tuple[Ints], sets: Sets, fingerprints: Ints, codes: Int
 
 @kernel
 def lack_a_parent(
-    table: tuple[Ints],
+    table: tuple[Slots],
     sets: Sets,
-    fingerprints: Ints,
-    codes: Ints,
+    fingerprints: Fingerprints,
+    codes: Fingerprints,
     parents: Ragged,
     ancestors: Ragged,
 ) -> Mask:

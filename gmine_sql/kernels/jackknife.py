@@ -1,9 +1,26 @@
-"""The loop behind `findings/contrast_customers.py`, which explains it."""
+"""The jackknife of `findings/contrast_customers.py`: how far each customer moves a difference.
+
+A pair's *excess* is its count in segment a, less what equal lifts in both segments would give it.
+Below, each segment has 16 baskets, of which 8 hold each g-item. In b 4 hold both, as chance would
+have it. In a 8 do, so the excess is 2. But one customer made 6 of those, and leaving out whole
+customers changes the excess more than leaving out single baskets does:
+
+>>> one_customer, rest_of_a, all_of_b = [6, 0, 0, 0], [2, 0, 0, 8], [4, 4, 4, 4]
+>>> kinds = np.array([one_customer, rest_of_a, all_of_b]).T[None].copy()
+>>> customer, segment, stratum = np.array([[1, 0, 0], [0, 0, 1], [0, 0, 0]])
+>>> squared_changes(kinds, customer, segment, stratum).round(1).ravel().tolist()
+[2.0, 1.1, 0.8]
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Floats, Ints
 from gmine_sql.kernels.jit import helper, kernel
+
+Totals: TypeAlias = Floats
+"""Four numbers for one pair: its count in a and in b, and then its expected count in a and in b."""
 
 
 @helper
@@ -13,8 +30,8 @@ def expected_of(both: float, one: float, other: float, neither: float) -> float:
 
 
 @helper
-def excess_of(totals: Floats) -> float:
-    """`totals` has the count in a and in b, and then the expected count in each."""
+def excess_of(totals: Totals) -> float:
+    """The count in a, less a's share of both counts if they followed the expected ones."""
     expected = totals[2] + totals[3]
     return (
         float(totals[0] - (totals[0] + totals[1]) * totals[2] / expected)
@@ -24,8 +41,8 @@ def excess_of(totals: Floats) -> float:
 
 
 @helper
-def leave_out(totals: Floats, whole: Floats, part: Ints, segment: int) -> None:
-    """Change the totals as if a stratum's baskets, by kind, lost a part."""
+def leave_out(totals: Totals, whole: Floats, part: Ints, segment: int) -> None:
+    """Change the totals as if a stratum, `whole`, lost a `part`. Both count baskets by kind."""
     totals[segment] -= part[0]
     totals[2 + segment] += expected_of(
         whole[0] - part[0], whole[1] - part[1], whole[2] - part[2], whole[3] - part[3]
@@ -34,9 +51,11 @@ def leave_out(totals: Floats, whole: Floats, part: Ints, segment: int) -> None:
 
 @kernel
 def squared_changes(kinds: Ints, customer: Ints, segment: Ints, stratum: Ints) -> Floats:
-    """For each pair: the excess, and its squared changes summed by customer and by basket.
+    """Three rows by pair: the excess, and its squared changes summed by customer and by basket.
 
-    `kinds[pair, kind, cell]` counts baskets, and the other arrays describe the cells.
+    `kinds[pair, kind, cell]` counts the baskets with both g-items, the first alone, the second
+    alone, and neither. A cell is one customer's baskets in one stratum of one segment, and the
+    other arrays say which. Each basket of customer 0, who is unknown, is left out on its own.
     """
     sums, cells, strata = np.zeros((3, len(kinds))), len(customer), stratum.max() + 1
     one_basket = np.eye(4).astype(np.int64)

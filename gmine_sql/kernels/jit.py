@@ -55,7 +55,10 @@ def prefetch(array: Any, at: int) -> None:
 
 
 def kernel(function: Function) -> Function:
-    """Mark an inner loop over NumPy arrays."""
+    """Mark an inner loop over NumPy arrays, which may run as plain Python or compiled.
+
+    The sizes of its array arguments stand for its work. Arrays inside a tuple are not counted.
+    """
     kernels.append(function)
 
     @functools.wraps(function)

@@ -1,20 +1,37 @@
-"""Shortens bitmaps to the baskets of one g-item. Importing this module loads Numba.
+"""Shortens bitmaps to the baskets of one g-item, the member. Importing this module loads Numba.
 
-The order of the baskets does not matter, so a whole line is packed at once: each word's wanted bits
-close ranks, and go on top of those that the same word of the target line holds already.
+`filtering.py` makes its packs with this. Of each word, the bits that the member has too are moved
+together. That is the "compress" of Warren's *Hacker's Delight*, §7-4:
+
+    the member     0 1 1 0 1 0
+    a g-item       1 1 0 0 1 1
+    packed           1 0   1      →    1 0 1
+
+The order of the baskets does not matter, so the eight words of a line are packed side by side, with
+vector instructions. Each word's bits go on top of those that the same word of the target line holds
+already. When one of the eight would overflow, all go on to the next target line.
 """
+
+from typing import TypeAlias
 
 import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items
-from gmine_sql.kernels.bitmaps import Bitmaps, aligned
+from gmine_sql.kernels.bitmaps import Bitmaps, Tile, aligned
 from gmine_sql.kernels.intrinsics import LINE, MOVES, popcount, squeeze_line
 from gmine_sql.kernels.jit import helper
 
+Destinations: TypeAlias = tuple[Ints, Ints]
+"""`targets[tile, line]` is the line of the pack that a line goes to, and `shifts[tile, word]` is
+the place in its target word at which a word's bits start."""
+MovePlan: TypeAlias = Ints
+"""A column for each word of a tile. Row 0 has the bits to keep, the next `MOVES` rows have the bits
+that each move takes to the right, and then come the shifts. A last row is working space."""
+
 
 @helper
-def lay_out(bitmaps: Bitmaps, member: int) -> tuple[Ints, Ints]:
-    """By tile, the target of each line, and the place in its target word of each word's bits."""
+def lay_out(bitmaps: Bitmaps, member: int) -> Destinations:
+    """Where the bits of the member's baskets go. It is the same for every row of its pack."""
     tiles, words = len(bitmaps), bitmaps.shape[2] - LINE
     targets, shifts = np.empty((tiles, words // LINE), np.int64), np.empty((tiles, words), np.int64)
     filled, target = np.zeros(LINE, np.int64), 0
@@ -34,8 +51,12 @@ def lay_out(bitmaps: Bitmaps, member: int) -> tuple[Ints, Ints]:
 
 
 @helper
-def plan_moves(wanted: Ints, plan: Ints) -> None:
-    """Move k takes the bits whose number of gaps to the right has bit k set (a parallel suffix)."""
+def plan_moves(wanted: Ints, plan: MovePlan) -> None:
+    """Plan the moves that bring each word's wanted bits together at its low end.
+
+    A bit must go right by the number of unwanted bits below it. Move k goes 2^k places, so it takes
+    the bits for which that number has bit k set. The XORs work that out for all bits at once.
+    """
     bits, gaps = plan[MOVES + 1], plan[MOVES + 2]
     for word in range(len(bits)):
         plan[0, word] = bits[word] = wanted[word]
@@ -52,9 +73,7 @@ def plan_moves(wanted: Ints, plan: Ints) -> None:
 
 
 @helper
-def pack(
-    bitmaps: Bitmaps, member: int, layout: tuple[Ints, Ints], items: Items, packed: Ints
-) -> None:
+def pack(bitmaps: Bitmaps, member: int, layout: Destinations, items: Items, packed: Tile) -> None:
     """Fill a zeroed row of `packed` for each g-item, with its bits of the member's baskets."""
     (targets, shifts), rows, stride = layout, bitmaps.shape[1], bitmaps.shape[2]
     words, lines = stride - LINE, stride // LINE - 1

@@ -3,6 +3,27 @@
 A *vote* is what one rule says for one g-item. An offer's score is the sum of the matching votes
 that add up, each times the weight of its antecedent, plus the best one of the other matching votes.
 To rank by a measure such as confidence, no vote adds up, and the best rule decides.
+
+`offers/ranker.py` calls it. Let 1 be tea, 2 jam, 3 milk and 4 scones, with no categories. Tea votes
+0.5 for milk and 0.25 for scones, and jam votes 0.375 for scones. For a basket of tea and jam, the
+best single rule offers milk first, and the sum of the votes offers scones:
+
+>>> index = RuleIndex(
+...     antecedents=np.array([[1], [2]], np.int32),
+...     first_rows=np.array([0, 0, 1, 2, 2, 2]),
+...     skips=np.array([[1], [2]], np.int32),
+...     offered=Ragged.from_lists([[3, 4], [4]]),
+...     votes=np.array([0.5, 0.25, 0.375]),
+...     adds_up=False,
+... )
+>>> closures, ancestors = Ragged.from_lists([[], [1], [2], [3], [4]]), Ragged.from_lists([[]] * 5)
+>>> shop = Assortment(np.full(5, 10), ancestors, np.ones(5), np.zeros(5), np.zeros(0, np.int32))
+>>> for each in (index, index._replace(adds_up=True)):
+...     ranked = Ranked(np.zeros((1, 2), np.int32), np.zeros((1, 2)), np.zeros((1, 2), np.int64))
+...     rank_offers(Ragged.from_lists([[1, 2]]), closures, each, shop, ranked)
+...     print(ranked.items.tolist(), ranked.scores.tolist())
+[[3, 4]] [[0.5, 0.375]]
+[[4, 3]] [[0.625, 0.5]]
 """
 
 import heapq
@@ -57,16 +78,19 @@ class Ranked(NamedTuple):
     """The vote that gave the offer most, or `NO_VOTE`."""
 
 
-class Tally(NamedTuple):
+class BasketVotes(NamedTuple):
     """One basket's working arrays, by g-item. They are all 0 between baskets."""
 
     held_weights: Floats
     """At least 1 for a g-item that the basket holds: 1 more than its shares of the purchases."""
     sums: Floats
+    """The total of the votes that add up."""
     bests: Floats
+    """The best of the votes that do not."""
     largest: Floats
+    """The largest vote of either kind. Its rule is shown as the reason for the offer."""
     largest_nos: Ints
-    """1 more than the number of the vote that gave `largest`."""
+    """1 more than the number of the vote that gave `largest`, so that 0 stands for no vote."""
 
 
 @kernel
@@ -75,10 +99,14 @@ def rank_offers(
 ) -> None:
     """Fill `ranked`. Baskets list their purchases, and `closures` has each purchase's g-items."""
     size = len(assortment.counts)
-    tally = Tally(
+    tally = BasketVotes(
         np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
     )
-    held, candidates, reaching = np.empty(size, np.int32), np.empty(size, np.int32), np.ones(size)
+    held, candidates, shares_left = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.ones(size),
+    )
     for basket in range(len(baskets.starts) - 1):
         held_count = 0
         for purchase in baskets.values[baskets.starts[basket] : baskets.starts[basket + 1]]:
@@ -88,7 +116,7 @@ def rank_offers(
                     tally.held_weights[item], held[held_count] = 1, item
                     held_count += 1
             if index.adds_up:
-                _share_out(closure, assortment, reaching, tally.held_weights)
+                _share_out(closure, assortment, shares_left, tally.held_weights)
         found = _count_votes(held[:held_count], index, tally, candidates)
         chosen = _choose(candidates[:found], assortment.counts, tally, ranked, basket)
         for item in assortment.best_sellers:
@@ -105,20 +133,22 @@ def rank_offers(
 
 
 @helper
-def _share_out(closure: Items, assortment: Assortment, reaching: Floats, weights: Floats) -> None:
+def _share_out(
+    closure: Items, assortment: Assortment, shares_left: Floats, weights: Floats
+) -> None:
     """Divide one purchase among its g-items. Each has its share of what those below it leave."""
     ancestors = assortment.ancestors
     for item in closure:
         for place in range(ancestors.starts[item], ancestors.starts[item + 1]):
-            reaching[ancestors.values[place]] *= assortment.passed_shares[item]
+            shares_left[ancestors.values[place]] *= assortment.passed_shares[item]
     for item in closure:
-        weights[item] += reaching[item] * assortment.kept_shares[item]
-        reaching[item] = 1
+        weights[item] += shares_left[item] * assortment.kept_shares[item]
+        shares_left[item] = 1
 
 
 @helper
-def _count_votes(held: Items, index: RuleIndex, tally: Tally, candidates: Items) -> int:
-    """Tally the votes of the matching rules. Returns how many g-items it put in `candidates`."""
+def _count_votes(held: Items, index: RuleIndex, tally: BasketVotes, candidates: Items) -> int:
+    """Gather the votes of the matching rules. Returns how many g-items it put in `candidates`."""
     antecedents, weights, found = index.antecedents, tally.held_weights, 0
     starts, offered, votes = index.offered.starts, index.offered.values, index.votes
     sums, bests, largest, largest_nos = tally.sums, tally.bests, tally.largest, tally.largest_nos
@@ -130,10 +160,11 @@ def _count_votes(held: Items, index: RuleIndex, tally: Tally, candidates: Items)
             while length < width and weights[antecedents[row, length]] > 0:
                 length += 1
             if length < width and antecedents[row, length] != 0:
+                # The basket lacks this g-item, so no antecedent that begins like this matches.
                 row = index.skips[row, length]
                 continue
             adds_up = index.adds_up and length == 1
-            # A second purchase in one category says less than the first.
+            # The root makes a second purchase in one category count for less than the first.
             weight = math.sqrt(weights[first] - 1) if adds_up else 1.0
             for vote_no in range(starts[row], starts[row + 1]):
                 item, vote = offered[vote_no], weight * votes[vote_no]
@@ -153,7 +184,9 @@ def _count_votes(held: Items, index: RuleIndex, tally: Tally, candidates: Items)
 
 
 @helper
-def _choose(candidates: Items, counts: Ints, tally: Tally, ranked: Ranked, basket: int) -> int:
+def _choose(
+    candidates: Items, counts: Ints, tally: BasketVotes, ranked: Ranked, basket: int
+) -> int:
     """Write the best candidates into a basket's row, and return how many.
 
     Of two with one score the commoner goes first, and then the first by name.

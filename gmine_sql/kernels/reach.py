@@ -3,6 +3,19 @@
 A g-itemset can shrink as it grows, since kefir stands for both dairy and drinks. But members that
 have no frequent descendant in common stay apart in every superset. With `max_length=2`, the head
 {beer, crisps} is thus full: only a g-item that overlaps beer or crisps can join it.
+
+`search/lengths.py` asks both questions. Let 1 be kefir, 2 dairy, 3 drinks and 4 crisps. The head
+{dairy, drinks, crisps} may still shrink to two members, and with a limit of two it is full:
+
+>>> overlaps = Ragged.from_lists([[], [1, 2, 3], [1, 2, 3], [1, 2, 3], [4], [5]])
+>>> apart = members_apart(np.array([[2, 3, 4]], np.int32), overlaps)
+>>> apart.tolist()
+[[2, 4, 0]]
+
+So kefir can join it, and g-item 5, which overlaps nothing, cannot:
+
+>>> related_to_any(apart, overlaps)[1].tolist()
+[1, 2, 3, 4]
 """
 
 import numpy as np
@@ -22,7 +35,7 @@ def members_apart(sets: Sets, overlaps: Ragged) -> Sets:
             related = overlaps.values[overlaps.starts[item] : overlaps.starts[item + 1]]
             is_apart = item != 0
             for other in apart[row, :size]:
-                low, high = 0, len(related)
+                low, high = 0, len(related)  # A binary search for `other` in the sorted list.
                 while low < high:
                     middle = (low + high) // 2
                     low, high = (middle + 1, high) if related[middle] < other else (low, middle)

@@ -1,7 +1,14 @@
 """Row-wise operations on `Sets`.
 
 Loops that ask "is this g-item in that set?" stamp the set's members into an array with the row's
-number, so that nothing has to be cleared between rows.
+number, so that nothing has to be cleared between rows. `model/sets.py` and `model/taxonomy.py`
+give these loops their everyday names.
+
+With 1 for tea, 2 for jam and 3 for drinks, tea makes drinks redundant, and jam does not:
+
+>>> ancestors = Ragged.from_lists([[], [3], [], []]).padded(STEP)
+>>> without_ancestors(np.array([[3, 1, 2], [3, 0, 2]], np.int32), ancestors).tolist()
+[[1, 2], [3, 2]]
 """
 
 import numpy as np
@@ -10,13 +17,15 @@ from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.jit import helper, kernel
 
 STEP = 4
+"""Lists of ancestors are padded with zeros to a multiple of this. A loop over one then mostly runs
+once, which the processor predicts well."""
 ROWS_AT_ONCE = 256
+"""`sorted_lists` sorts so many rows side by side."""
 
 
 @helper
 def stamp(stamps: Ints, sets: Sets, row: int, marked: Ragged) -> None:
-    """Stamp what `marked` lists for a row's members. Its lists are padded to a multiple of STEP,
-    so that the inner loop mostly runs once and the processor foresees it."""
+    """Set `stamps` to `row` for all that `marked`, padded to `STEP`, lists for its members."""
     for column in range(sets.shape[1]):
         item = sets[row, column]
         at, stop = (marked.starts[item], marked.starts[item + 1]) if item > 0 else (0, 0)
@@ -40,7 +49,7 @@ def covered(sets: Sets, by: Sets, closures: Ragged) -> Mask:
 
 @kernel
 def common(sets: Sets, others: Sets, closures: Ragged) -> Sets:
-    """The g-items in the closures of both rows, on the left."""
+    """Row by row, the g-items that are in the closures of both sets, with empty places last."""
     stamps, most, width = np.full(len(closures.starts), -1), 1, 1
     for member in sets.ravel():
         most += closures.starts[member + 1] - closures.starts[member]

@@ -1,8 +1,16 @@
-"""Counting from the baskets' side, for sparse data. Importing this module loads Numba.
+"""Counts sparse data from lists, for `count/list_counter.py`. Importing this module loads Numba.
 
-A *tally* walks the baskets of one g-item, its member, and adds one for each g-item that they hold.
-That counts all of the member's pairs. No tally is ever cleared: each starts from a `base` that lies
-above all that the earlier ones left.
+A *tally* walks the baskets of one g-item, its *member*, and adds one for each g-item that they
+hold. That counts all of the member's pairs, and reads no other basket:
+
+    basket 0: tea, jam    basket 1: tea, scones    basket 2: tea, jam    basket 3: jam, scones
+
+    jam is in the baskets 0, 2 and 3    →    its tally is tea 2, jam 3, scones 1
+
+With a minimum count of 2, `frequent_pairs` thus lists tea, and jam itself, as the partners of jam.
+
+Clearing the array would take longer than a rare member's tally. So each tally counts up from a
+`base` that no earlier one has passed, and an entry below the base stands for 0.
 """
 
 from typing import NamedTuple
@@ -17,10 +25,13 @@ from gmine_sql.kernels.jit import compiled, helper, prefetch
 
 WORDS_PER_PACK = 1 << 16
 """A member's baskets are packed so many at a time that their bitmaps stay in the cache."""
-AHEAD = 6
+PREFETCH_DISTANCE = 6
+"""A member's baskets lie far apart in memory, so each is fetched this many baskets early."""
 
 
 class Lists(NamedTuple):
+    """The baskets, listed both ways round."""
+
     held: Ragged
     """Each basket's g-items."""
     holders: Ragged
@@ -69,17 +80,19 @@ def turned(lists: Ragged, size: int) -> tuple[Ints, Items]:
 
 @helper
 def basket_at(lists: Lists, row: int) -> int:
-    """A basket of `holders`. Those after it lie far apart, so they are fetched ahead."""
+    """The basket at one place of `holders.values`. It also prefetches those that come next."""
     (held, holders), last = lists, len(lists.holders.values) - 1
-    prefetch(held.starts, holders.values[min(row + 2 * AHEAD, last)])
-    prefetch(held.values, held.starts[holders.values[min(row + AHEAD, last)]])
+    prefetch(held.starts, holders.values[min(row + 2 * PREFETCH_DISTANCE, last)])
+    prefetch(held.values, held.starts[holders.values[min(row + PREFETCH_DISTANCE, last)]])
     return int(holders.values[row])
 
 
 @helper
-def tally_of(lists: Lists, member: int, tally: Items, base: int, least: int, found: Items) -> int:
-    """Tally a member's pairs. `found` gets the g-items that reach `least`; returns how many."""
-    (held, holders), size, low, goal = lists, 0, np.int32(base), np.int32(base + least)
+def tally_of(
+    lists: Lists, member: int, tally: Items, base: int, min_count: int, found: Items
+) -> int:
+    """Tally a member's pairs; `found` gets those that reach `min_count`. Returns how many."""
+    (held, holders), size, low, goal = lists, 0, np.int32(base), np.int32(base + min_count)
     for row in range(holders.starts[member], holders.starts[member + 1]):
         basket = basket_at(lists, row)
         for at in range(np.uint64(held.starts[basket]), np.uint64(held.starts[basket + 1])):
@@ -92,14 +105,18 @@ def tally_of(lists: Lists, member: int, tally: Items, base: int, least: int, fou
 
 @compiled
 def frequent_pairs(
-    lists: Lists, members: Items, floor: int, partners: Items, counts: Items, sizes: Ints
+    lists: Lists, members: Items, min_count: int, partners: Items, counts: Items, sizes: Ints
 ) -> None:
-    """List the g-items that share `floor` baskets with each member, end to end, while they fit."""
+    """List the g-items that share at least `min_count` baskets with each member.
+
+    They go end to end into `partners` and `counts`, and `sizes` gets their number for each member.
+    It stops at the first member whose partners do not fit, and leaves the rest of `sizes` as it is.
+    """
     starts = lists.holders.starts
     tally, reached = np.zeros(len(starts), np.int32), np.empty(len(starts), np.int32)
     found = base = 0
     for row, member in enumerate(members):
-        size = tally_of(lists, member, tally, base, floor, reached)
+        size = tally_of(lists, member, tally, base, min_count, reached)
         if found + size > len(partners):
             break
         for item in reached[:size]:
@@ -117,22 +134,26 @@ def count_listed(lists: Lists, asked: Asked, nodes: Ints, rarest: Items) -> None
     starts = lists.holders.starts
     tally, longer = np.zeros(len(starts), np.int32), np.empty(len(nodes), np.int64)
     row_of, used = np.full(len(starts), -1, np.int32), np.empty(len(starts), np.int32)
-    row_of[0] = last = base = top = 0
+    row_of[0] = last = base = next_base = 0
     while last < len(nodes):
-        member, waiting, is_tallied = rarest[nodes[last]], 0, False
+        member, longer_count, is_tallied = rarest[nodes[last]], 0, False
         while last < len(nodes) and rarest[nodes[last]] == member:
             node, last = nodes[last], last + 1
             if heads.shape[1] > 1 and heads[node, 1] != 0:
-                longer[waiting], waiting = node, waiting + 1
+                longer[longer_count], longer_count = node, longer_count + 1
                 continue
             if not is_tallied:
-                base, top, is_tallied = top, top + starts[member + 1] - starts[member], True
+                base, next_base, is_tallied = (
+                    next_base,
+                    next_base + starts[member + 1] - starts[member],
+                    True,
+                )
                 tally_of(lists, member, tally, base, 0, used)
             for at in range(start[node], stop[node]):
                 counts[answer[node] + at - start[node]] = max(tally[items[at]] - base, 0)
-        if waiting:
-            size = add_needed(asked, longer[:waiting], row_of, used, 0)
-            count_packed(lists, member, row_of, size, asked, longer[:waiting])
+        if longer_count:
+            size = add_needed(asked, longer[:longer_count], row_of, used, 0)
+            count_packed(lists, member, row_of, size, asked, longer[:longer_count])
             for item in used[:size]:
                 row_of[item] = -1
 
@@ -141,7 +162,11 @@ def count_listed(lists: Lists, asked: Asked, nodes: Ints, rarest: Items) -> None
 def count_packed(
     lists: Lists, member: int, row_of: Items, rows: int, asked: Asked, nodes: Ints
 ) -> None:
-    """The g-items that have no row, and so -1, all go to a last one that nobody reads."""
+    """Count nodes on bitmaps of the member's baskets, which are made here from the lists.
+
+    `row_of` is -1 for a g-item that no node needs. Its bits go to an extra last row that is never
+    read, which is faster than a test for each g-item.
+    """
     held, last = lists.held, lists.holders.starts[member + 1]
     step = max(WORDS_PER_PACK // (rows * LINE), 1) * LINE * 64
     for first in range(lists.holders.starts[member], last, step):

@@ -13,12 +13,17 @@ UNLIMITED = 1 << 30
 
 @dataclass(frozen=True)
 class Constraints:
-    """Masks are by g-item. A g-item that is named but cannot be frequent marks place 0."""
+    """What a pattern may and must hold, as masks by g-item.
+
+    If a constraint names a g-item that cannot be frequent, that has no number, and place 0 is set.
+    """
 
     allowed: Mask
     """May stand in a pattern: not excluded, and on a chosen level."""
     containing: Mask
+    """Must be in every pattern, itself or through a descendant."""
     antecedent: Mask
+    """Must be in every antecedent, in the same sense."""
     consequent: Mask
     """May stand in a consequent."""
     max_length: int = UNLIMITED
@@ -26,20 +31,20 @@ class Constraints:
 
     def admits(self, taxonomy: Taxonomy, itemsets: Sets) -> Mask:
         """Which g-itemsets may stand as a pattern, or as a rule's two sides united."""
-        fine = contain_all(taxonomy, itemsets, self.containing) & self.allows(itemsets)
+        passes = contain_all(taxonomy, itemsets, self.containing) & self.allows(itemsets)
         if self.max_length < itemsets.shape[1]:
-            fine &= lengths(itemsets) <= self.max_length
-        return fine
+            passes &= lengths(itemsets) <= self.max_length
+        return passes
 
     def allows(self, sets: Sets) -> Mask:
         """Which of a search's sets, members on the left, are not empty and all allowed.
 
         A search adds only allowed g-items, but it starts from those that a constraint names.
         """
-        fine: Mask = sets[:, 0] != 0
+        passes: Mask = sets[:, 0] != 0
         if (self.containing | self.antecedent)[~self.allowed].any():
-            fine &= np.all(self.allowed[sets] | (sets == 0), axis=1)
-        return fine
+            passes &= np.all(self.allowed[sets] | (sets == 0), axis=1)
+        return passes
 
 
 def contain_all(taxonomy: Taxonomy, sets: Sets, chosen: Mask) -> Mask:

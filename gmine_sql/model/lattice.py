@@ -2,6 +2,14 @@
 
 Here a g-itemset is its closure as an integer, with bit i set for g-item i. A rule is the pair of
 its antecedent and its two sides united.
+
+With 1 for tea, 2 for jam and 3 for drinks, {tea, jam} has two children, {jam, drinks} and {tea}:
+
+>>> from gmine_sql.kernels.arrays import Ragged
+>>> parents = Ragged.from_lists([[], [3], [], []])
+>>> lattice = Lattice(Taxonomy(ancestors=parents, parents=parents))
+>>> [lattice.most_specific(child) for child in lattice.child_itemsets(lattice.closure([1, 2]))]
+[[2, 3], [1]]
 """
 
 from collections import defaultdict
@@ -15,27 +23,34 @@ Pattern = TypeVar("Pattern", bound=int | Rule)
 
 
 class Lattice:
+    """The steps down both lattices, for `search/lattice_search.py`."""
+
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._above = [
+        self._ancestors = [
             sum(1 << each for each in taxonomy.ancestors.of(item).tolist())
             for item in range(taxonomy.size)
         ]
 
     def closure(self, items: Iterable[int]) -> int:
+        """These g-items and all of their ancestors, as bits."""
         closed = 0
         for item in items:
-            closed |= 1 << item | self._above[item]
+            closed |= 1 << item | self._ancestors[item]
         return closed
 
     def most_specific(self, closed: int) -> list[int]:
-        """The lowest number left is never an ancestor of what is left."""
+        """The members of a closure that are no other member's ancestor.
+
+        G-items are numbered before their ancestors, so the lowest bit that is left is always one.
+        """
         members = []
         while closed:
             members.append((closed & -closed).bit_length() - 1)
-            closed &= ~(1 << members[-1] | self._above[members[-1]])
+            closed &= ~(1 << members[-1] | self._ancestors[members[-1]])
         return members
 
     def sides(self, rule: Rule) -> tuple[list[int], list[int]]:
+        """The most specific members of a rule's antecedent and of its consequent."""
         antecedent, whole = rule
         consequent = [item for item in self.most_specific(whole) if not antecedent >> item & 1]
         return self.most_specific(antecedent), consequent
@@ -46,11 +61,11 @@ class Lattice:
         while rest:
             item = rest.bit_length() - 1
             rest ^= 1 << item
-            if not self._above[item] & ~inside:
+            if not self._ancestors[item] & ~inside:
                 yield item
 
     def child_itemsets(self, closed: int) -> list[int]:
-        """Each with one member replaced by its parents."""
+        """A g-itemset's children: for each member, the set with its parents in its place."""
         if closed.bit_count() == 1:
             return []
         return [closed ^ 1 << item for item in self.most_specific(closed)]

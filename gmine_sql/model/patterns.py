@@ -6,6 +6,8 @@ from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
 
 
 class Itemsets(NamedTuple):
+    """G-itemsets, and the number of baskets that hold each."""
+
     sets: Sets
     counts: Ints
     witness: Items | None = None
@@ -13,6 +15,8 @@ class Itemsets(NamedTuple):
 
 
 class Rules(NamedTuple):
+    """Rules, with the number of baskets that hold both sides, and that hold the antecedent."""
+
     antecedents: Sets
     consequents: Sets
     counts: Ints

@@ -11,12 +11,18 @@ NO_ITEMS: Items = np.zeros(0, np.int32)
 
 
 def as_sets(rows: Sequence[Collection[int]]) -> Sets:
+    """Rows of g-items as an array, in which the shorter ones are filled up with zeros.
+
+    >>> as_sets([[3], [1, 2]]).tolist()
+    [[3, 0], [1, 2]]
+    """
     width = max([1, *map(len, rows)])
     padded = [[*row, *[0] * (width - len(row))] for row in rows]
     return np.array(padded, np.int32).reshape(len(rows), width)
 
 
 def lengths(sets: Sets) -> Ints:
+    """The number of members in each set."""
     sizes = np.zeros(len(sets), np.int64)
     for column in sets.T:
         sizes += column != 0
@@ -56,10 +62,8 @@ def distinct(sets: Sets) -> tuple[Sets, Ints]:
     """
     is_used = np.bincount(sets.ravel(), minlength=1) > 0
     is_used[0] = True
-    items, rank = (
-        np.flatnonzero(is_used).astype(np.int32),
-        (np.cumsum(is_used) - 1).astype(np.int32),
-    )
+    items = np.flatnonzero(is_used).astype(np.int32)
+    rank = (np.cumsum(is_used) - 1).astype(np.int32)
     shape = (len(items),) * packed(sets).shape[1]
     codes, row_of = np.unique(_codes(*sorted_lists(sets, rank), shape), return_inverse=True)
     return items[np.stack(np.unravel_index(codes, shape), axis=1)], row_of

@@ -2,6 +2,16 @@
 
 A g-itemset stands for its closure: its members and all of their ancestors. The paper's ⊆T and ∪T
 are ⊆ and ∪ on closures, in a tree and in a DAG alike.
+
+With 1 for tea, 2 for coffee and 3 for drinks:
+
+>>> parents = Ragged.from_lists([[], [3], [3], []])
+>>> taxonomy = Taxonomy(ancestors=parents, parents=parents)
+>>> tea, coffee, drinks = np.array([[[1]], [[2]], [[3]]], np.int32)
+>>> taxonomy.contains(tea, drinks).tolist(), taxonomy.in_common(tea, coffee).tolist()
+([[True]], [[3]])
+>>> taxonomy.most_specific(np.hstack([drinks, tea])).tolist()
+[[1]]
 """
 
 from dataclasses import dataclass
@@ -40,6 +50,7 @@ class Taxonomy:
         return common(sets, others, self.padded_closures)
 
     def at_or_below(self, chosen: Mask) -> Mask:
+        """The chosen g-items and all of their descendants."""
         below = chosen.copy()
         below[self.ancestors.keys()[chosen[self.ancestors.values]]] = True
         return below
@@ -78,6 +89,7 @@ class Taxonomy:
 
     @property
     def is_flat(self) -> bool:
+        """Whether no g-item has a parent."""
         return not len(self.parents.values)
 
     def without_descendants(self, related: Ragged) -> Ragged:
@@ -107,10 +119,12 @@ class Taxonomy:
 
     @cached_property
     def closure_sizes(self) -> Ints:
+        """By g-item, 1 more than the number of its ancestors."""
         return np.diff(self.closures.starts)
 
     @cached_property
     def padded_closures(self) -> Ragged:
+        """`closures`, padded with zeros as the kernels of `set_operations.py` need them."""
         return self.closures.padded(STEP)
 
     @cached_property
@@ -119,7 +133,7 @@ class Taxonomy:
 
     @cached_property
     def depth(self) -> Ints:
-        """The longest path up to a root."""
+        """By g-item, the length of the longest path up to a root."""
         depth = np.zeros(self.size, np.int64)
         for item in np.unique(self.parents.keys())[::-1].tolist():
             depth[item] = depth[self.parents.of(item)].max() + 1

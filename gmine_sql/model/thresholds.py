@@ -18,4 +18,9 @@ def least_counts(share: float, totals: Ints) -> Ints:
 
 
 def least_count(share: float, total: int) -> int:
+    """`least_counts` for one total.
+
+    >>> least_count(0.28, 25)
+    7
+    """
     return int(least_counts(share, np.array([total]))[0])

@@ -7,7 +7,13 @@ import numpy as np
 
 from gmine_sql.count.batch import pieces
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, offsets
-from gmine_sql.kernels.improvement import LACKING, USED, Memo, pass_on, raise_to_best_simpler
+from gmine_sql.kernels.improvement import (
+    LACKING,
+    USED,
+    ConfidenceCache,
+    pass_on,
+    raise_to_best_simpler,
+)
 from gmine_sql.kernels.threads import Pipeline
 from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.patterns import MeasuredRules, Rules
@@ -110,7 +116,7 @@ class Measurer:
             width = int(reduce(np.add, taxonomy.closure_sizes[rules.antecedents.T]).max())
         expected = len(best) * (1 if taxonomy.is_flat else SIMPLER_PER_RULE)
         slots = min(1 << (4 * expected + 256).bit_length(), MAX_MEMO_SLOTS)
-        memo, first, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), 0, 0
+        memo, first, memo_began = ConfidenceCache.of(slots, LACKING_AT_A_TIME, width), 0, 0
         while first < len(best):
             left, right = rules.antecedents[first:], rules.consequents[first:]
             tables, coding = (counting.table.slots[0], memo), counting.table.coding
@@ -129,7 +135,7 @@ class Measurer:
                 if slots == MAX_MEMO_SLOTS and first == memo_began:
                     best[first], first = np.nan, first + 1
                 slots = min(4 * slots, MAX_MEMO_SLOTS)
-                memo, memo_began = Memo.of(slots, LACKING_AT_A_TIME, width), first
+                memo, memo_began = ConfidenceCache.of(slots, LACKING_AT_A_TIME, width), first
 
     def _without_a_shared_member(self, rules: Rules) -> Floats:
         """That never raises an antecedent's confidence, so it is tried only as a single step."""
