@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from gmine_sql.algorithms import search
 from gmine_sql.contradictions import refuse_contradictions
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.engine import Engine
@@ -31,7 +32,6 @@ from gmine_sql.options import NAME_LISTS, Options
 from gmine_sql.progress import Progress
 from gmine_sql.published.driver import refuse_beyond_reach
 from gmine_sql.published.trace import Trace
-from gmine_sql.search.algorithms import search
 from gmine_sql.search.forecast import refuse_if_too_many
 from gmine_sql.search.job import Batching, Job
 from gmine_sql.search.top_k import kth_count
@@ -48,6 +48,8 @@ PLANNED = ("counting", "batch_size", "memory_budget", "threads")
 
 
 class Miner:
+    """Carries out one run. It takes the search's patterns as they come, and stores them."""
+
     def __init__(
         self,
         session: Session,
@@ -89,17 +91,19 @@ class Miner:
 
         if options.algorithm == "published":
             self._check_published_can_serve(min_count)
-        with self._new_job(min_count, options.min_confidence) as (survey, job):
-            counts = job.counting.item_counts
+        with self._new_job(min_count, options.min_confidence) as (survey, job, counting):
+            counts = counting.item_counts
             writer.add_items(survey, counts, counts >= min_count, job.constraints.allowed)
             trace = Trace() if options.trace else None
-            search(job, options.algorithm, options.itemsets, options.rules, self, trace)
+            search(
+                job, counting.known, options.algorithm, options.itemsets, options.rules, self, trace
+            )
             if trace:
                 writer.add_trace(trace.rows(writer.item_names()))
-            funnel = self._add_findings(survey, job, strata) if strata else None
+            funnel = self._add_findings(survey, job, counting, strata) if strata else None
         if options.where is not None and self._engine.dialect == "duckdb":
             writer.add_segment(self._engine.table("baskets"))
-        self._tell()
+        self._report_progress()
         row = writer.finish(
             lambda: {
                 **asdict(options),
@@ -135,9 +139,11 @@ class Miner:
     def add_rules(self, found: MeasuredRules) -> None:
         self._writer.add_rules(found)
 
-    def _add_findings(self, survey: Survey, job: Job, strata: Strata) -> Funnel:
+    def _add_findings(self, survey: Survey, job: Job, counting: Counting, strata: Strata) -> Funnel:
         overlaps = overlaps_of(survey, catalog.sold_ids(self._session))
-        findings, funnel = find_findings(replace(job, prunings=Counter()), strata, overlaps)
+        findings, funnel = find_findings(
+            replace(job, prunings=Counter()), counting, strata, overlaps
+        )
         if findings:
             antecedents, consequents, *_ = findings.measured.rules
             priced = united(antecedents, consequents), consequents[:, 0]
@@ -154,15 +160,15 @@ class Miner:
                     name=item,
                 )
             )
-        with self._new_job(min_count, self._options.min_confidence, recorded=False) as (_, job):
+        with self._new_job(min_count, self._options.min_confidence, recorded=False) as (_, job, _):
             refuse_beyond_reach(job)
 
     def _top_k_threshold(self) -> int:
         """Search above ever lower thresholds, since each decides how many g-items are counted."""
-        floor = self._engine.baskets
-        while floor > 1:
-            floor = max(floor // 8, 1)
-            with self._new_job(floor, None) as (_, job):
+        threshold = self._engine.baskets
+        while threshold > 1:
+            threshold = max(threshold // 8, 1)
+            with self._new_job(threshold, None) as (_, job, _):
                 if found := kth_count(job, self._options.top_k or 1, self._note_top_k):
                     return found
         return 1
@@ -178,12 +184,12 @@ class Miner:
                 )
             )
         self._ranked = known
-        self._tell()
+        self._report_progress()
 
     @contextmanager
     def _new_job(
         self, min_count: int, min_confidence: float | None, recorded: bool = True
-    ) -> Iterator[tuple[Survey, Job]]:
+    ) -> Iterator[tuple[Survey, Job, Counting]]:
         options, started = self._options, time.perf_counter()
         survey = catalog.survey(self._session, min_count)
         record = self._record if recorded else lambda _: None
@@ -196,9 +202,15 @@ class Miner:
         )
         with Counting(self._engine, survey, self._plan, record) as counting:
             self._job = Job(
-                survey.taxonomy, constraints, counting, min_count, min_confidence, batching
+                survey.taxonomy,
+                constraints,
+                counting,
+                min_count,
+                min_confidence,
+                batching,
+                self._plan.sizes,
             )
-            yield survey, self._job
+            yield survey, self._job, counting
         self._job = None
 
     def _constraints(self, survey: Survey) -> Constraints:
@@ -220,9 +232,9 @@ class Miner:
     def _record(self, batch: BatchRecord) -> None:
         self._writer.add_batch(*batch)
         self._batches, self._nodes = self._batches + 1, self._nodes + batch.nodes
-        self._tell()
+        self._report_progress()
 
-    def _tell(self) -> None:
+    def _report_progress(self) -> None:
         waiting = self._job.waiting if self._job else 0
         itemsets = self._ranked or self._writer.itemsets
         self._progress(Progress(self._batches, self._nodes, waiting, itemsets, self._writer.rules))

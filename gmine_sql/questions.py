@@ -15,6 +15,7 @@ from gmine_sql.store.templates import template
 
 
 def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
+    """The number of baskets that hold all of the named items and categories."""
     ids = list(catalog.resolve(session, names, "items").values())
     if not ids:
         return engine.baskets
@@ -28,6 +29,7 @@ def count_itemset(session: Session, engine: Engine, names: list[str]) -> int:
 
 
 def profile(session: Session, engine: Engine, plan: Plan) -> Profile:
+    """The size of the data, and how many g-items are frequent at some usual supports."""
     thresholds = {share: least_count(share, engine.baskets) for share in SUPPORTS}
     survey = catalog.survey(session, min(thresholds.values()))
     with Counting(engine, survey, plan.settled(session)) as counting:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets, spread
 from gmine_sql.kernels.set_operations import rarest_members
+from gmine_sql.model.generalizations import Generalizations, GeneralizedCounts
 from gmine_sql.model.sets import packed
 
 COUNTS_PER_NODE = 4
@@ -35,6 +36,7 @@ class Batch:
 
     @classmethod
     def of_packed(cls, heads: Sets) -> Self:
+        """Like `of_sets`, for sets that have their members on the left already."""
         rows = np.arange(len(heads))
         return cls(heads, rows, rows + 1, heads[:, 0].copy())
 
@@ -55,6 +57,7 @@ class Batch:
         return rarest_members(self.heads, item_counts)
 
     def nodes(self, rows: slice | Ints | Mask) -> "Batch":
+        """The batch of just these nodes."""
         return Batch(self.heads[rows], self.start[rows], self.stop[rows], self.items)
 
     def only(self, wanted: Ints) -> "Batch":
@@ -67,7 +70,7 @@ class Batch:
 
 
 class Screened(NamedTuple):
-    """For some nodes of a batch, the only g-items that can reach their floor."""
+    """For some nodes of a batch, the only g-items that can reach their threshold."""
 
     rows: Ints
     partners: Ragged
@@ -81,27 +84,30 @@ class Counter(Protocol):
 
     def count(self, batch: Batch) -> Ints: ...
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+    def screen(self, batch: Batch, thresholds: Ints, /) -> Screened | None:
         """Rule out items in bulk, if this counter has a way that is cheaper than counting them."""
         return None
 
 
 class TreeCounter(Protocol):
-    """A `Counter` that can pass filtered subtrees on to a faster one."""
+    """What a visit counts with: a `Counter` that can pass subtrees on to a faster one."""
 
     @property
     def capacity(self) -> int: ...
 
     def count(self, batch: Batch) -> Ints: ...
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None: ...
+    def screen(self, batch: Batch, thresholds: Ints, /) -> Screened | None: ...
+
+    def swapped(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
+        """The count of each set after each swap of each member, always in all of the baskets."""
 
     @property
     def concurrent(self) -> bool:
         """Whether counting is so quick that threads should each walk a part of the batch."""
 
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, "TreeCounter"]]:
-        """Lots of the batch's nodes, each with a counter for those nodes' subtrees."""
+        """Groups of the batch's nodes, each with a counter for those nodes' subtrees."""
 
 
 def pieces(sizes: Ints, capacity: int, most: int | None = None) -> Iterator[slice]:

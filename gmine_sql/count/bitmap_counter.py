@@ -42,7 +42,7 @@ class BitmapCounter(Counter):
         counts = threads.each(lambda tile: kernels.pass_up(tile, parents), self._bitmaps)
         self._singles: Ints = sum(counts, np.zeros(shape[1], np.int64))
         self._singles[0] = held
-        self._shelf = self._new_shelf()
+        self._pack_cache = self._new_pack_cache()
 
     def count(self, batch: Batch) -> Ints:
         counts = np.zeros(batch.answer[-1], np.int64)
@@ -50,12 +50,12 @@ class BitmapCounter(Counter):
             batch.heads, batch.start, batch.stop, batch.items, batch.answer, counts
         )
         rarest = batch.rarest(self._singles)
-        if self._shelf.full:
-            self._shelf = self._new_shelf()
+        if self._pack_cache.full:
+            self._pack_cache = self._new_pack_cache()
 
         def count_nodes(rows: slice) -> None:
             nodes = np.arange(rows.start, rows.stop)
-            with self._shelf.use() as packs:
+            with self._pack_cache.use() as packs:
                 count_filtered(self._bitmaps, self._singles, asked, nodes, rarest, packs)
 
         self._threads.share(
@@ -63,7 +63,7 @@ class BitmapCounter(Counter):
         )
         return counts
 
-    def _new_shelf(self) -> PackCache:
+    def _new_pack_cache(self) -> PackCache:
         """Takes a third of what is spare, since the last one may still be in use."""
         return PackCache(len(self._singles), self._spare // 3, self._threads.count + 1)
 

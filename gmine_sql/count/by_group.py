@@ -17,7 +17,7 @@ from gmine_sql.count.engine import Engine
 from gmine_sql.count.grouping import Grouping
 from gmine_sql.count.layout import BASKETS_PER_WORD, Layout
 from gmine_sql.count.plan import BASKETS_PER_BYTE
-from gmine_sql.count.recording import BatchRecord, Record
+from gmine_sql.count.recording import BatchRecord, Recorder
 from gmine_sql.kernels.arrays import Items, Ragged, Sets, offsets
 from gmine_sql.kernels.group_counts import GroupCounts, added, rows_in_order
 from gmine_sql.kernels.threads import Threads
@@ -34,7 +34,7 @@ class SqlGroupCounter:
     """Lays the baskets out in blocks that each hold one group, and adds the group to GROUP BY."""
 
     def __init__(
-        self, engine: Engine, layout: Layout, grouping: Grouping, members: Ragged, record: Record
+        self, engine: Engine, layout: Layout, grouping: Grouping, members: Ragged, record: Recorder
     ) -> None:
         """`members` has, for each sold item's id, the g-items that a basket holds by having it."""
         self._engine, self._grouping, self._record = engine, grouping, record
@@ -98,7 +98,7 @@ class MemoryGroupCounter:
         members: Ragged,
         budget: int,
         threads: Threads,
-        record: Record,
+        record: Recorder,
     ) -> None:
         self._engine, self._layout, self._grouping = engine, layout, grouping
         self._members, self._threads, self._record = members, threads, record

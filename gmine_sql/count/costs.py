@@ -72,7 +72,7 @@ class Sizes:
     words_per_tile: int = 256
     """The memory counter takes this many words of every bitmap at a time, to stay in the cache."""
     least_streamed_baskets: int = 2048
-    """With room for fewer baskets in memory at a time, SQL is faster than streaming them."""
+    """Where fewer baskets fit in memory at a time, SQL is faster than streaming them."""
     least_screened_items: int = 256
     """Nodes with fewer g-items than this are never put to the pair screen."""
     words_worth_a_lookup: int = 4096

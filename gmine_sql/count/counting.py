@@ -1,9 +1,10 @@
 """Follows a run's plan: sends each batch to the SQL counter or to the memory counter."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -16,24 +17,27 @@ from gmine_sql.count.handover import Handover
 from gmine_sql.count.known_counts import KnownCounts
 from gmine_sql.count.layout import Layout
 from gmine_sql.count.plan import Plan
-from gmine_sql.count.recording import BatchRecord, Record, RecordingCounter
+from gmine_sql.count.recording import BatchRecord, Recorder, RecordingCounter
 from gmine_sql.count.self_join import JoiningSqlCounter
 from gmine_sql.count.streamed import StreamedCounter
-from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
-from gmine_sql.kernels.threads import Threads
+from gmine_sql.kernels.arrays import Ints, Items, Ragged, Sets, offsets
+from gmine_sql.kernels.threads import TaskResult, Threads
 from gmine_sql.model.generalizations import Generalizations, GeneralizedCounts
 from gmine_sql.store.catalog import Survey
 
 
 class Counting:
-    """The counter of a whole run. It counts in SQL until the plan hands the baskets over."""
+    """The counter of a whole run. It counts in SQL until the plan hands the baskets over.
+
+    Searches see it as a `search.search_counter.SearchCounter`, where those methods are described.
+    """
 
     def __init__(
-        self, engine: Engine, survey: Survey, plan: Plan, record: Record = lambda _: None
+        self, engine: Engine, survey: Survey, plan: Plan, record: Recorder = lambda _: None
     ) -> None:
         self._engine, self._survey, self.plan, self._record = engine, survey, plan, record
         self._layout = Layout.of(engine, plan)
-        self.table = KnownCounts(survey.taxonomy, engine.baskets, plan.bytes_for_known_counts)
+        self.known = KnownCounts(survey.taxonomy, engine.baskets, plan.bytes_for_known_counts)
         self.threads = Threads(plan.threads)
         self._memory: RecordingCounter | None = None
         self._words = engine.baskets // 64 + 1
@@ -76,22 +80,51 @@ class Counting:
     def count(self, batch: Batch) -> Ints:
         if self._memory and self.concurrent:
             return self._memory.count(batch)
-        return self.table.count(batch, self.count_afresh)
+        return self.known.count(batch, self.count_afresh)
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+    def screen(self, batch: Batch, thresholds: Ints) -> Screened | None:
         self._consider_leaving_sql(batch)
-        return self._counter_of_all().screen(batch, floor)
+        return self._counter_of_all().screen(batch, thresholds)
 
     def supports(self, sets: Sets) -> Ints:
         """The count of each set, from the table where it is known."""
-        return self.table.supports(sets, self.count_afresh)
+        return self.known.supports(sets, self.count_afresh)
 
-    def swapped(
-        self, sets: Sets, swaps: Generalizations, where: Mask | None = None
-    ) -> GeneralizedCounts:
-        """The count of each set after each swap of each member, or of those in chosen places."""
-        chosen = sets if where is None else sets * where
-        return self.table.swapped(sets, swaps, chosen, self.count_afresh)
+    def swapped(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
+        return self.known.swapped(sets, swaps, sets, self.count_afresh)
+
+    def remember(self, sets: Sets, counts: Ints) -> None:
+        self.known.remember(sets, counts)
+
+    def trim(self) -> None:
+        self.known.trim()
+
+    @property
+    def workers(self) -> int:
+        return self.threads.count
+
+    def start(self, task: Callable[["Counting"], TaskResult]) -> Callable[[], TaskResult]:
+        """Start a task on another thread. Returns the function that waits for its result.
+
+        The task's counter shares the baskets and the known counts, but keeps a list of its own
+        batches. They are recorded when the result is taken, on the thread that takes it.
+        """
+        batches: list[BatchRecord] = []
+        own = copy(self)
+        own._memory = self._counter_of_all().recording_to(batches.append)
+        wait = self.threads.start(partial(task, own))
+
+        def finish() -> TaskResult:
+            result = wait()
+            for batch in batches:
+                self._record(batch)
+            return result
+
+        return finish
+
+    @property
+    def can_list_baskets(self) -> bool:
+        return self.plan.counting != "sql"
 
     def baskets(self) -> Iterator[Ragged]:
         """Each basket's g-items, ancestors included, some baskets at a time."""
@@ -111,7 +144,7 @@ class Counting:
         It counts where the plan has the run count by now. Only the newest one may be used.
         """
         if self._streams:
-            self._streaming.make_room()
+            self._streaming.release_baskets()
         where = self._engine, self._layout, grouping, self._survey.members(items)
         plan, resident = self.plan, self._memory is not None
         if not self._streams and not self._fits_after_leaving_sql:
@@ -136,17 +169,18 @@ class Counting:
             self._extended_rows * costs.handover_per_extended_row + self._engine.seconds_per_query
         )
         slow_share = self._streaming.passing_share if self._streams else 1
-        for lot in pieces(counts[items], self._fitting):
-            rows = np.flatnonzero(np.isin(rarest, items[lot]))
+        for group in pieces(counts[items], self._fitting):
+            rows = np.flatnonzero(np.isin(rarest, items[group]))
             saved = costs.subtree_over_root * self._seconds_on_all(batch.nodes(rows))
             if saved * slow_share > scan or self.plan.counting == "memory":
-                under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[lot]))
+                under = taxonomy.at_or_below(np.isin(np.arange(taxonomy.size), items[group]))
                 required_sold = np.unique(nearest_items.keys()[under[nearest_items.values]])
                 if self._streams:
-                    self._streaming.make_room()
+                    self._streaming.release_baskets()
+                baskets = int(counts[items[group]].sum())
                 yield (
                     rows,
-                    self._load(int(counts[items[lot]].sum()), required_sold.astype(np.int32)),
+                    SubtreeCounter(self._load(baskets, required_sold.astype(np.int32)), self),
                 )
 
     def _seconds_on_all(self, batch: Batch) -> float:
@@ -227,6 +261,20 @@ class Counting:
 
     def _recorded(self, counter: Counter) -> RecordingCounter:
         return RecordingCounter(counter, self.plan.batch_size, self._record)
+
+
+class SubtreeCounter:
+    """Counts some subtrees in memory, on only the baskets that can hold their g-itemsets."""
+
+    concurrent = False
+
+    def __init__(self, filtered: RecordingCounter, of_all: Counting) -> None:
+        self.capacity, self.count, self.screen = filtered.capacity, filtered.count, filtered.screen
+        self.swapped = of_all.swapped  # A more general g-itemset is in other baskets too.
+
+    def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
+        """No counter is faster than this one."""
+        return iter(())
 
 
 def _likely_counts(engine: Engine, survey: Survey) -> Ints:

@@ -23,18 +23,24 @@ from gmine_sql.model.taxonomy import Taxonomy
 Count = Callable[[Batch], Ints]
 
 
+def random_codes(size: int) -> Ints:
+    """Two random words for each g-item, from which sets get their fingerprints. Row 0 is zero."""
+    codes = np.random.default_rng(0).integers(-(2**63), 2**63, (size, 2))
+    codes[0] = 0
+    return codes
+
+
 class KnownCounts:
-    """A growing hash table from fingerprints to counts. `kernels.table` gives the layout.
+    """A growing hash table from fingerprints to counts. `kernels.hash_table` has the layout.
 
     A key is that of a closure, so that every way to write a g-itemset gives the same one.
     Any number of threads may read it while one adds to it.
     """
 
     def __init__(self, taxonomy: Taxonomy, baskets: int, budget: int) -> None:
-        self.codes = np.random.default_rng(0).integers(-(2**63), 2**63, (taxonomy.size, 2))
-        self.codes[0] = 0
+        self.codes = random_codes(taxonomy.size)
         self.coding = Coding(taxonomy.padded_closures, self.codes)
-        self._baskets, self._budget = baskets, max(budget, 1 << 20)
+        self._baskets, self.budget = baskets, max(budget, 1 << 20)
         self._adding = threading.Lock()
         self._clear()
 
@@ -46,14 +52,14 @@ class KnownCounts:
         return self._answer(fingerprints, lambda new: count(batch.only(new)))
 
     def supports(self, sets: Sets, count: Count) -> Ints:
-        """The same for whole sets, which may be empty."""
+        """The count of each set, which may be empty. `count` is asked for those that are new."""
         fingerprints = set_fingerprints(np.ascontiguousarray(sets), self.coding)
         return self._answer(fingerprints, lambda new: count(Batch.of_sets(sets.take(new, axis=0))))
 
     def swapped(
         self, sets: Sets, swaps: Generalizations, chosen: Sets, count: Count
     ) -> GeneralizedCounts:
-        """The same for the sets after any one swap of a chosen member."""
+        """The count of each set after each swap of each member that is not 0 in `chosen`."""
         fingerprints, made = generalized_fingerprints(
             sets, chosen, swaps.starts, swaps.lost, self.coding
         )
@@ -63,9 +69,11 @@ class KnownCounts:
         return GeneralizedCounts(made[0], made[1], made[2], counts)
 
     def put(self, fingerprints: Ints, counts: Ints) -> None:
+        """Add counts by their fingerprints, whatever the budget."""
         self._add(fingerprints, lambda new: counts[new])
 
     def remember(self, sets: Sets, counts: Ints) -> None:
+        """Add the counts of some sets, unless the table has outgrown its budget."""
         if not self._full:
             self.put(set_fingerprints(sets, self.coding), counts)
 
@@ -76,7 +84,7 @@ class KnownCounts:
 
     @property
     def _full(self) -> bool:
-        return self.slots[0].nbytes > self._budget
+        return self.slots[0].nbytes > self.budget
 
     def _answer(self, fingerprints: Ints, find: Callable[[Ints], Ints]) -> Ints:
         counts = look_up(self.slots, fingerprints)
@@ -108,7 +116,7 @@ class KnownCounts:
     def _reserve(self, more: int) -> None:
         """Keep half of the slots free, or a fifth where a larger table would have to be cleared."""
         old, needed = self.slots[0], self._used + more
-        if needed > len(old) * (0.8 if 2 * old.nbytes > self._budget else 0.5):
+        if needed > len(old) * (0.8 if 2 * old.nbytes > self.budget else 0.5):
             larger = _free_slots(1 << (2 * needed).bit_length())
             copy_counts((old, larger[0]))
             self.slots = larger

@@ -21,7 +21,8 @@ from gmine_sql.model.taxonomy import Taxonomy
 
 
 class ListCounter:
-    """It adds bitmaps for the heads of common g-items if they fit, once they would have paid."""
+    """Counts on lists. Heads of common g-items are cheaper to count on bitmaps, so it makes those
+    too, if they fit, once they would have saved the time that making them takes."""
 
     capacity = COUNTS_PER_BATCH
 
@@ -64,14 +65,14 @@ class ListCounter:
             self._count_runs(batch, nodes, rarest, counts)
         return counts
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+    def screen(self, batch: Batch, threshold: Ints) -> Screened | None:
         members = batch.rarest(self._singles)
-        saved = self._pairs.missing(members, floor, batch.sizes) * self._seconds_per_pair
+        saved = self._pairs.missing(members, threshold, batch.sizes) * self._seconds_per_pair
         if self._seconds_to_bitmaps < np.inf:
             saved -= self._tally_seconds
         wanted = np.flatnonzero(saved > 0).astype(np.int32)
-        self._pairs.add(wanted, int(floor.min()), self._partners)
-        return self._pairs.screen(batch, members, floor)
+        self._pairs.add(wanted, int(threshold.min()), self._partners)
+        return self._pairs.screen(batch, members, threshold)
 
     def _count_runs(self, batch: Batch, nodes: Ints, rarest: Items, counts: Ints) -> None:
         """A *run* is the nodes with one rarest g-item. Each goes the way that is cheaper for it."""
@@ -108,16 +109,18 @@ class ListCounter:
                 self._bitmaps = BitmapCounter(*held, own, flat, self._bitmaps_plan, self._threads)
         return self._bitmaps
 
-    def _partners(self, members: Items, floor: int, room: int) -> Partners:
+    def _partners(self, members: Items, threshold: int, spare_pairs: int) -> Partners:
         sizes = np.full(len(members), -1)
         work = offsets((self._tally_seconds[members] * 1e9).astype(np.int64) + 1)
-        most = offsets(np.minimum(self._singles[members] * 64 // floor, len(self._singles)) + 1)
+        most = offsets(np.minimum(self._singles[members] * 64 // threshold, len(self._singles)) + 1)
 
         def of_some(rows: slice) -> tuple[Items, Items]:
             share = (most[rows.stop] - most[rows.start]) / most[-1]
-            size = min(int(share * room), (rows.stop - rows.start) * len(self._singles))
+            size = min(int(share * spare_pairs), (rows.stop - rows.start) * len(self._singles))
             partners, counts = np.empty(size, np.int32), np.empty(size, np.int32)
-            tallies.frequent_pairs(self._lists, members[rows], floor, partners, counts, sizes[rows])
+            tallies.frequent_pairs(
+                self._lists, members[rows], threshold, partners, counts, sizes[rows]
+            )
             found = np.maximum(sizes[rows], 0).sum()
             return partners[:found], counts[:found]
 

@@ -14,22 +14,27 @@ MAX_BYTES_PER_USER = 128 << 20
 
 
 class PackCache:
-    """Each of its users adds packs in a room of its own, and sees the others' finished ones."""
+    """A *pack* is the bitmaps of only those baskets that hold one g-item (`kernels.filtering`).
+
+    Each thread that uses the cache adds packs in a region of its own, which is given by its next
+    free word and its end, and sees the packs that the others have finished.
+    """
 
     def __init__(self, items: int, budget: int, users: int) -> None:
-        room = min(max(budget, 0) // users, MAX_BYTES_PER_USER) // (8 * LINE) * LINE
-        self._words, self._places = aligned(users * room), np.full(items, -1)
-        self._rooms = [np.array([user * room, (user + 1) * room]) for user in range(users)]
+        words = min(max(budget, 0) // users, MAX_BYTES_PER_USER) // (8 * LINE) * LINE
+        self._words, self._places = aligned(users * words), np.full(items, -1)
+        self._free_regions = [np.array([user * words, (user + 1) * words]) for user in range(users)]
         self._lock = threading.Lock()
         self.full = False
 
     @contextmanager
     def use(self) -> Iterator[Packs]:
+        """Lend a region to this thread, and show its new packs to the others afterwards."""
         with self._lock:
-            before, room = self._places.copy(), self._rooms.pop()
-        packs = Packs(self._words, before.copy(), room)
+            before, region = self._places.copy(), self._free_regions.pop()
+        packs = Packs(self._words, before.copy(), region)
         yield packs
         with self._lock:
             np.copyto(self._places, packs.places, where=packs.places != before)
-            self._rooms.append(room)
-            self.full |= bool(room[0] > room[1])
+            self._free_regions.append(region)
+            self.full |= bool(region[0] > region[1])

@@ -16,6 +16,8 @@ CounterOf = Callable[[Iterable[Ragged], int], Counter]
 
 
 class StreamedCounter(Counter):
+    """Adds up the counts of the baskets that stay in memory, and of each part that passes."""
+
     capacity = 1 << 18
     """So many counts take longer than the pass over the baskets."""
 
@@ -41,6 +43,6 @@ class StreamedCounter(Counter):
                 counts += self._counter_of([part], len(part.starts) - 1).count(batch)
         return counts
 
-    def make_room(self) -> None:
+    def release_baskets(self) -> None:
         """Let go of the baskets that stay, until the next batch."""
         self._kept = None

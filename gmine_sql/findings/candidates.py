@@ -16,14 +16,13 @@ from gmine_sql.count.batch import TreeCounter
 from gmine_sql.findings.evidence import MIN_LIFT, least_z
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets
 from gmine_sql.kernels.set_operations import STEP
-from gmine_sql.kernels.threads import in_order
 from gmine_sql.model.constraints import contain_all
 from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.sets import lengths, stacked
 from gmine_sql.search.job import Job
 from gmine_sql.search.nodes import Nodes
 from gmine_sql.search.top_down import count_top_down
-from gmine_sql.search.walk import walk
+from gmine_sql.search.walk import Outcomes, walk
 
 MAX_LENGTH = 4
 """Of a finding, with both sides together."""
@@ -81,7 +80,9 @@ class CandidateSearch:
     def run(self) -> Candidates:
         """Search, and return the rules that are worth testing within strata."""
         if self._longest > 1:
-            walk(self._job, [self._roots()], self._job.counting, self._visit)
+            found = walk(self._job, [self._roots()], self._job.counter, self._visit)
+            for sets, counts, depths in self._job.patterns_of(found):
+                self._add(sets, counts, depths)
         for length in list(self._waiting):
             self._screen_waiting(length)
         return Candidates.stacked(self._found)
@@ -99,7 +100,7 @@ class CandidateSearch:
 
     def _roots(self) -> Nodes:
         """A node for each g-item that can meet the narrowest constraint. All others may follow."""
-        job, counts = self._job, self._job.counting.item_counts
+        job, counts = self._job, self._job.counter.item_counts
         named = np.flatnonzero(job.constraints.containing | job.constraints.antecedent)
         needs = [job.taxonomy.at_or_below(np.arange(len(counts)) == item) for item in named]
         needs = [need & job.searchable for need in (*needs, job.constraints.consequent)]
@@ -112,8 +113,8 @@ class CandidateSearch:
             heads, counts[heads[:, 0]], min_counts, depth, zeros, after, after, stop, items
         )
 
-    def _visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
-        """Record the nodes' children, and return those that can have children themselves.
+    def _visit(self, nodes: Nodes, counter: TreeCounter) -> Outcomes[tuple[Sets, Ints, Ints]]:
+        """Yield the children's g-itemsets, and the children that can have children themselves.
 
         A perfect extension of a head is left out of the tails below it. All of the head's baskets
         hold it, so it would add nothing to any rule there.
@@ -121,10 +122,10 @@ class CandidateSearch:
         counts = count_top_down(nodes, self._job.taxonomy, counter)
         settled = nodes.settle(counts, self._barred)
         children = settled.children(settled.nodes.stop)
-        in_order(self._add)(children.heads, children.support, children.depth)
+        yield children.heads, children.support, children.depth
         stop = np.repeat(settled.perfect, settled.nodes.tail_size)
         has_children = (children.split < stop) & (children.depth < self._longest)
-        return [replace(children, start=children.split, stop=stop)[has_children]]
+        yield replace(children, start=children.split, stop=stop)[has_children]
 
     def _add(self, sets: Sets, counts: Ints, depths: Ints) -> None:
         for length in range(2, self._longest + 1):
@@ -132,7 +133,7 @@ class CandidateSearch:
             if len(rows):
                 piece = np.ascontiguousarray(sets.take(rows, axis=0)[:, :length]), counts[rows]
                 if length < self._longest:
-                    self._job.counting.table.remember(*piece)
+                    self._job.counter.remember(*piece)
                 waiting = self._waiting.setdefault(length, [])
                 waiting.append(piece)
                 if sum(len(each) for each, _ in waiting) >= SETS_AT_A_TIME:
@@ -155,7 +156,7 @@ class CandidateSearch:
         if length == 2:
             # A pair's two rules are one effect, so only one is kept: a strong one if there is any,
             # and then the more confident, which is the one with the rarer antecedent.
-            baskets, least_z = job.counting.item_counts[0], self._least_z[2]
+            baskets, least_z = job.counter.item_counts[0], self._least_z[2]
             shows = _stands_out(counts, baskets, without[:, 0], without[:, 1], least_z)
             rows = np.flatnonzero(shows | (not self._screens_pairs))
             columns = np.argmax(is_strong[rows] + 0.5 / without[rows], axis=1)
@@ -170,12 +171,12 @@ class CandidateSearch:
 
     def _without_each(self, sets: Sets) -> Ints:
         """For each place, the count of its row's other members."""
-        counting = self._job.counting
+        counter = self._job.counter
         if sets.shape[1] <= 2:
             others = sets[:, ::-1] if sets.shape[1] == 2 else np.zeros_like(sets)
-            counts: Ints = counting.item_counts.take(others)
+            counts: Ints = counter.item_counts.take(others)
         else:
-            counts = counting.swapped(np.ascontiguousarray(sets), self._removal).counts
+            counts = counter.swapped(np.ascontiguousarray(sets), self._removal).counts
         return counts.reshape(sets.shape)
 
     def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:

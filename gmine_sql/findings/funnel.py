@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gmine_sql.count.counting import Counting
 from gmine_sql.findings.candidates import Candidates, CandidateSearch, possible_rules
 from gmine_sql.findings.evidence import least_z, q_values
 from gmine_sql.findings.rivals import tested
@@ -21,7 +22,7 @@ from gmine_sql.kernels.repeats import new_effects
 from gmine_sql.model.patterns import Findings, Rules
 from gmine_sql.model.sets import lengths, packed
 from gmine_sql.search.job import Job
-from gmine_sql.search.measures import measured
+from gmine_sql.search.measures import Measurer
 
 
 class Funnel(NamedTuple):
@@ -48,7 +49,9 @@ class _Credible(NamedTuple):
     least_z: Floats
 
 
-def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings | None, Funnel]:
+def find_findings(
+    job: Job, counting: Counting, strata: Strata, overlaps: Ragged
+) -> tuple[Findings | None, Funnel]:
     """The findings, best first, or None if there are none.
 
     `overlaps` has, for each g-item, those that have a sold item in common with it.
@@ -57,8 +60,8 @@ def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings 
     candidates = search.run()
     if not len(candidates.counts):
         return None, Funnel(search.strong_rules)
-    credible = _credible(job, strata, search, candidates)
-    rows, z, customers = _distinct_effects(job, strata, credible, overlaps)
+    credible = _credible(job, counting, strata, search, candidates)
+    rows, z, customers = _distinct_effects(job, counting, strata, credible, overlaps)
 
     rules = credible.rules
     weak, shown = rules.take(rows[~rules.is_strong[rows]]), rows[rules.is_strong[rows]]
@@ -74,7 +77,9 @@ def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings 
         return None, funnel
     sets, counts, antecedent_counts, _ = rules.take(shown)
     findings = Findings(
-        measured(job, Rules(packed(sets[:, 1:]), sets[:, :1].copy(), counts, antecedent_counts)),
+        Measurer(job, counting.known).measure(
+            Rules(packed(sets[:, 1:]), sets[:, :1].copy(), counts, antecedent_counts), counting
+        ),
         credible.expected[shown],
         q_values(z[shown], np.take(possible_rules(job), lengths(sets))),
         None if customers is None else customers[shown],
@@ -83,10 +88,10 @@ def find_findings(job: Job, strata: Strata, overlaps: Ragged) -> tuple[Findings 
 
 
 def _credible(
-    job: Job, strata: Strata, search: CandidateSearch, candidates: Candidates
+    job: Job, counting: Counting, strata: Strata, search: CandidateSearch, candidates: Candidates
 ) -> _Credible:
     needed = np.take([least_z(tests) for tests in possible_rules(job)], lengths(candidates.sets))
-    evidence, z = tested(job.counting, strata.grouping, candidates, needed)
+    evidence, z = tested(counting, strata.grouping, candidates, needed)
     rows = np.flatnonzero(z >= needed)
     rows = rows[~search.has_implied_member(candidates.sets[rows])]
     members = np.sort(candidates.sets[rows], axis=1).T  # Ties go the same way in every run.
@@ -96,7 +101,7 @@ def _credible(
 
 
 def _distinct_effects(
-    job: Job, strata: Strata, credible: _Credible, overlaps: Ragged
+    job: Job, counting: Counting, strata: Strata, credible: _Credible, overlaps: Ragged
 ) -> tuple[Ints, Floats, Ints | None]:
     """The rows that are no repeats; and by row, z as weighed by customers, and their number.
 
@@ -117,5 +122,5 @@ def _distinct_effects(
         new = rows[customers[rows] < 0]
         if not len(new):
             return rows, z, customers
-        weighed = strata.customers(job.counting, rules.sets[new, 1:], rules.sets[new, :1])
+        weighed = strata.customers(counting, rules.sets[new, 1:], rules.sets[new, :1])
         customers[new], z[new] = weighed.number, z[new] / np.sqrt(weighed.design_effect)

@@ -10,7 +10,7 @@ from gmine_sql.messages import Message
 from gmine_sql.model.patterns import Itemsets, Rules
 from gmine_sql.model.sets import as_sets
 from gmine_sql.published.egr_class import EgrClass
-from gmine_sql.published.forest import Closure, Forest, Itemset
+from gmine_sql.published.forest import Closure, Forest, GItemset
 from gmine_sql.published.mfgi_class import MfgiClass
 from gmine_sql.published.scans import Scanner, Visit
 from gmine_sql.published.trace import Trace, Traced
@@ -33,11 +33,11 @@ def run_published(
     """The tree starts from the frequent g-items, which one scan of single g-items has found."""
     items = job.items.tolist()
     forest, (num, sigma) = Forest.of(job.searched, items), job.batching
-    counts = job.counting.item_counts.tolist()
-    scanner = Scanner(forest, counts[0], job.counting.count_afresh, num or DEFAULT_NUM, sigma)
+    counts = job.counter.item_counts.tolist()
+    scanner = Scanner(forest, counts[0], job.counter.count_afresh, num or DEFAULT_NUM, sigma)
     scanner.known.update({forest.closure([item]): counts[item] for item in items})
 
-    def note(tree: Itemset | None, visit: Visit[Any]) -> None:
+    def note(tree: GItemset | None, visit: Visit[Any]) -> None:
         if trace:
             closures = map(forest.closure, visit.counts)
             known = {forest.most_specific(each): scanner.known[each] for each in closures}

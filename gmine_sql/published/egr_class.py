@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from gmine_sql.published.forest import Closure, Forest, Itemset
+from gmine_sql.published.forest import Closure, Forest, GItemset
 from gmine_sql.published.found import FoundRules
 from gmine_sql.published.rule_tree import (
     Ratio,
@@ -29,7 +29,7 @@ class EgrClass:
         """Subtrees pruned."""
 
     def rules(
-        self, maximal: Iterable[Itemset], trace: Callable[[Itemset, Visit[RuleNode]], None]
+        self, maximal: Iterable[GItemset], trace: Callable[[GItemset, Visit[RuleNode]], None]
     ) -> list[tuple[Closure, Closure]]:
         """The essential rules, each as its antecedent and as both sides together.
 

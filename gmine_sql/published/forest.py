@@ -5,7 +5,7 @@ from typing import Self, TypeAlias
 
 from gmine_sql.model.taxonomy import Taxonomy
 
-Itemset: TypeAlias = tuple[int, ...]
+GItemset: TypeAlias = tuple[int, ...]
 
 Closure: TypeAlias = int
 """A g-itemset with all its ancestors, as a bit for each g-item. ∪T is `|` on closures."""
@@ -24,13 +24,13 @@ class Forest:
 
     def __init__(self, parents: Mapping[int, int | None]) -> None:
         self._parents = parents
-        self.children: dict[int, Itemset] = dict.fromkeys([VIRTUAL_ROOT, *parents], ())
+        self.children: dict[int, GItemset] = dict.fromkeys([VIRTUAL_ROOT, *parents], ())
         for item, parent in parents.items():
             self.children[parent or VIRTUAL_ROOT] += (item,)
         roots = self.children[VIRTUAL_ROOT]
         self.root = roots[0] if len(roots) == 1 else VIRTUAL_ROOT
         self._closures = {VIRTUAL_ROOT: 0}
-        self._leaves: dict[int, Itemset] = {}
+        self._leaves: dict[int, GItemset] = {}
         below_root = list(self.tax(roots))
         for item in below_root:
             self._closures[item] = 1 << item | self._closures[parents[item] or VIRTUAL_ROOT]
@@ -47,7 +47,7 @@ class Forest:
         categories = set(parents.values())
         return cls(dict(sorted(parents.items(), key=lambda edge: edge[0] not in categories)))
 
-    def above(self, itemset: Itemset) -> "Forest":
+    def above(self, itemset: GItemset) -> "Forest":
         """The sub-taxonomy that has these g-items as its leaves (Fig. 8, step 1a)."""
         kept = self.closure(itemset)
         return Forest({item: parent for item, parent in self._parents.items() if kept >> item & 1})
@@ -61,7 +61,7 @@ class Forest:
             yield item
             yield from self.tax(self.children[item])
 
-    def leaves(self, items: Iterable[int]) -> Itemset:
+    def leaves(self, items: Iterable[int]) -> GItemset:
         """The paper's leaf(S): the leaves of the sub-taxonomies that these g-items root."""
         return tuple(leaf for item in items for leaf in self._leaves[item])
 
@@ -71,7 +71,7 @@ class Forest:
             closure |= self._closures[item]
         return closure
 
-    def most_specific(self, closure: Closure) -> Itemset:
+    def most_specific(self, closure: Closure) -> GItemset:
         items = members(closure)
         parents = {self._parents[item] for item in items}
         return tuple(item for item in items if item not in parents)

@@ -7,17 +7,17 @@ the g-itemsets with something of X, those with C and nothing of X, and Y itself.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gmine_sql.published.forest import VIRTUAL_ROOT, Forest, Itemset
+from gmine_sql.published.forest import VIRTUAL_ROOT, Forest, GItemset
 
 
 class Node(NamedTuple):
     """(S1)(S2)(S3), which stands for all g-itemsets of its subtree."""
 
-    s1: Itemset
+    s1: GItemset
     """MUST-LITERALLY-HAVE-ALL-OF."""
-    s2: Itemset
+    s2: GItemset
     """MUST-HAVE-PART-OR-ALL-OF: no g-item, or one that is not a leaf."""
-    s3: Itemset
+    s3: GItemset
     """MAY-HAVE-PART-OR-ALL-OF."""
 
     @property
@@ -29,7 +29,7 @@ class Node(NamedTuple):
         return "".join(f"({', '.join(names[item] for item in part)})" for part in self)
 
 
-def node_of(forest: Forest, s1: Itemset, item: int, s3: Itemset) -> Node:
+def node_of(forest: Forest, s1: GItemset, item: int, s3: GItemset) -> Node:
     """(S1)(X)(S3), or the equivalent (S1 X)()(S3) if X is a leaf."""
     return Node((*s1, item), (), s3) if forest.is_leaf(item) else Node(s1, (item,), s3)
 
@@ -38,12 +38,12 @@ def root_node(forest: Forest) -> Node:
     return node_of(forest, (), forest.root, ())
 
 
-def corresponding(forest: Forest, node: Node) -> Itemset:
+def corresponding(forest: Forest, node: Node) -> GItemset:
     """Definition 6: the smallest superset of all g-itemsets in the node's subtree."""
     return node.s1 + forest.leaves(node.s2 + node.s3)
 
 
-def children_by_s2(forest: Forest, node: Node, below: Itemset) -> list[Node]:
+def children_by_s2(forest: Forest, node: Node, below: GItemset) -> list[Node]:
     """§5.2.2: the children of (S1)(X)(S3), where `below` is X1 to Xk, the children of X."""
     s1, (x,), s3 = node
     children = [node_of(forest, s1, item, below[i + 1 :] + s3) for i, item in enumerate(below)]

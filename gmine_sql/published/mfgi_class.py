@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from gmine_sql.published.forest import Forest, Itemset, members
+from gmine_sql.published.forest import Forest, GItemset, members
 from gmine_sql.published.found import FoundSets
 from gmine_sql.published.itemset_tree import (
     Node,
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    itemset: Itemset
+    itemset: GItemset
     support: int
     witness: int
     """A g-item that shows it to be a false positive, or 0."""
@@ -67,7 +67,7 @@ class MfgiClass:
         """Steps 2 to 4 of Fig. 4. A frequency that is not known yet prunes nothing."""
         forest, (node, maxminer) = self._forest, place
 
-        def may_be_frequent(itemset: Itemset) -> bool:
+        def may_be_frequent(itemset: GItemset) -> bool:
             count = frequency(itemset)
             return count is None or count >= self._min_count
 
@@ -121,7 +121,7 @@ class MfgiClass:
             self.prunings[visit.step.outcome] += 1
 
 
-def _maxminer_children(head: Itemset, tail: Itemset, call: Node) -> Iterator[Place]:
+def _maxminer_children(head: GItemset, tail: GItemset, call: Node) -> Iterator[Place]:
     """MaxMiner's candidate groups: each frequent item of the tail, rarest first, with those after
     it. Its look-ahead, on head and tail together, is step 2."""
     for place, item in enumerate(tail):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gmine_sql.published.forest import Closure, Forest, Itemset
+from gmine_sql.published.forest import Closure, Forest, GItemset
 from gmine_sql.published.itemset_tree import Node, children, corresponding, root_node
 
 
@@ -21,8 +21,8 @@ class RuleNode(NamedTuple):
 class Ratio(NamedTuple):
     """The support of one g-itemset over that of another."""
 
-    numerator: Itemset
-    denominator: Itemset
+    numerator: GItemset
+    denominator: GItemset
 
 
 def root_rule_node(forest: Forest) -> RuleNode:

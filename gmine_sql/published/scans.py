@@ -19,7 +19,7 @@ from gmine_sql.errors import LimitError
 from gmine_sql.kernels.arrays import Ints, offsets
 from gmine_sql.messages import Message
 from gmine_sql.model.sets import as_sets
-from gmine_sql.published.forest import VIRTUAL_ROOT, Closure, Forest, Itemset
+from gmine_sql.published.forest import VIRTUAL_ROOT, Closure, Forest, GItemset
 from gmine_sql.search.walk import level_weights
 
 AnyNode = TypeVar("AnyNode")
@@ -31,7 +31,7 @@ MAX_NODES = 5_000_000
 
 
 class Frequency(Protocol):
-    def __call__(self, itemset: Itemset, /) -> int | None:
+    def __call__(self, itemset: GItemset, /) -> int | None:
         """The count of a g-itemset, or None if it waits for a scan. All members but the last are
         the filter of §5.6: only baskets that hold them are looked at."""
 
@@ -46,10 +46,12 @@ class Step(NamedTuple, Generic[AnyNode]):
 
 @dataclass(order=True)
 class Visit(Generic[AnyNode]):
+    """A node of the tree, with the step that the algorithm takes there."""
+
     path: Path
     node: AnyNode = field(compare=False)
     step: Step[AnyNode] = field(compare=False)
-    counts: dict[Itemset, int | None] = field(compare=False)
+    counts: dict[GItemset, int | None] = field(compare=False)
     """What the step asked for. It is final once none of these is None."""
 
 
@@ -71,9 +73,9 @@ class Scanner:
             self._weights[len(depths)] = level_weights(len(depths), self._sigma).cumsum().tolist()
         return self._random.choices(depths, cum_weights=self._weights[len(depths)])[0]
 
-    def scan(self, wanted: dict[Closure, Itemset]) -> None:
+    def scan(self, wanted: dict[Closure, GItemset]) -> None:
         """Count in one batch. G-itemsets with the same filter share it."""
-        by_filter: dict[Itemset, dict[Closure, int]] = {}
+        by_filter: dict[GItemset, dict[Closure, int]] = {}
         for closure, itemset in wanted.items():
             named = tuple(dict.fromkeys(item for item in itemset if item != VIRTUAL_ROOT))
             by_filter.setdefault(named[:-1] or named, {})[closure] = named[-1]
@@ -88,11 +90,11 @@ class Scanner:
         """Counts that are needed now, in as many scans as it takes."""
         lacking = [each for each in dict.fromkeys(closures) if each not in self.known]
         for first in range(0, len(lacking), self.num):
-            lot = lacking[first : first + self.num]
-            self.scan({each: self._forest.most_specific(each) for each in lot})
+            some = lacking[first : first + self.num]
+            self.scan({each: self._forest.most_specific(each) for each in some})
         return [self.known[each] for each in closures]
 
-    def closure(self, itemset: Itemset) -> Closure:
+    def closure(self, itemset: GItemset) -> Closure:
         return self._forest.closure(itemset)
 
     def note_node(self) -> None:
@@ -143,10 +145,10 @@ class Walk(Generic[AnyNode]):
             self._stack += reversed(list(self._children(visit)))
             yield visit
 
-    def _expand_ahead(self) -> tuple[dict[Closure, Itemset], list[Visit[AnyNode]]]:
+    def _expand_ahead(self) -> tuple[dict[Closure, GItemset], list[Visit[AnyNode]]]:
         """Steps 1 to 4 of PHDB. Returns up to `num` g-itemsets, and the live nodes that it took."""
         scanner, live = self._scanner, self._live
-        wanted: dict[Closure, Itemset] = {}
+        wanted: dict[Closure, GItemset] = {}
         taken: list[Visit[AnyNode]] = []
         ahead: dict[int, list[tuple[Path, AnyNode]]] = {}
         # A node whose frequencies are known takes no place in the scan, so the steps need a bound.
@@ -169,7 +171,7 @@ class Walk(Generic[AnyNode]):
     def _visit(self, path: Path, node: AnyNode) -> Visit[AnyNode]:
         scanner, counts = self._scanner, {}
 
-        def frequency(itemset: Itemset) -> int | None:
+        def frequency(itemset: GItemset) -> int | None:
             counts[itemset] = count = scanner.known.get(scanner.closure(itemset))
             return count
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gmine_sql.errors import LimitError
 from gmine_sql.messages import Message
-from gmine_sql.published.forest import VIRTUAL_ROOT, Itemset
+from gmine_sql.published.forest import VIRTUAL_ROOT, GItemset
 
 MAX_TRACED_NODES = 100_000
 VIRTUAL_ROOT_NAME = "*"
@@ -14,12 +14,12 @@ VIRTUAL_ROOT_NAME = "*"
 class Traced(NamedTuple):
     """One node of a tree, with its counts and what became of it."""
 
-    tree: Itemset | None
+    tree: GItemset | None
     """The maximal g-itemset whose tree of rules it is in, or None in the tree of g-itemsets."""
     path: tuple[int, ...]
     written: Callable[[Mapping[int, str]], str]
     """Writes the node as the paper does, given the g-items' names."""
-    counts: dict[Itemset, int]
+    counts: dict[GItemset, int]
     outcome: str
 
 
@@ -27,7 +27,7 @@ class Trace:
     """Takes nodes in the order in which PHDB settles them, and gives them back in tree order."""
 
     def __init__(self) -> None:
-        self._trees: dict[Itemset | None, list[Traced]] = {}
+        self._trees: dict[GItemset | None, list[Traced]] = {}
         self._size = 0
 
     def add(self, node: Traced) -> None:
@@ -47,7 +47,7 @@ class Trace:
         """The rows of `trace_rows`, given the g-items' names."""
         names = {**names, VIRTUAL_ROOT: VIRTUAL_ROOT_NAME}
 
-        def named(itemset: Itemset) -> list[str]:
+        def named(itemset: GItemset) -> list[str]:
             return sorted(names[item] for item in itemset)
 
         trees = (sorted(tree, key=lambda node: node.path) for tree in self._trees.values())

@@ -1,4 +1,14 @@
-"""Basic and Cumulate, Srikant and Agrawal's level-wise baselines, on the common counters."""
+"""Basic and Cumulate, Srikant and Agrawal's level-wise baselines, on the common counters.
+
+Each level's candidates are joined from the frequent g-itemsets of the level before:
+
+>>> from gmine_sql.search.example import SHOP
+>>> cumulate(SHOP.job(min_count=3), SHOP.print_itemsets)
+bread: 3
+jam: 3
+milk: 4
+bread milk: 3
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, groupby
@@ -15,7 +25,8 @@ from gmine_sql.search.job import Job
 
 MAX_CANDIDATES = 2_000_000
 
-Itemset = tuple[int, ...]
+SortedItems = tuple[int, ...]
+"""A g-itemset with its members in rising order."""
 
 
 def basic(job: Job, add: Callable[[Itemsets], None]) -> None:
@@ -31,7 +42,7 @@ def cumulate(job: Job, add: Callable[[Itemsets], None]) -> None:
 def _level_by_level(job: Job, add: Callable[[Itemsets], None], name: str) -> None:
     sets, joins = job.items[:, None], 0
     while len(sets):
-        counts = job.counting.count(Batch.of_sets(sets))
+        counts = job.counter.count(Batch.of_sets(sets))
         frequent = counts >= job.min_count
         valid = frequent & _are_itemsets(job, sets)
         add(Itemsets(sets[valid], counts[valid]))
@@ -56,7 +67,10 @@ def _level_by_level(job: Job, add: Callable[[Itemsets], None], name: str) -> Non
             sets = sets[_are_itemsets(job, sets)]
 
 
-def _apriori_gen(families: list[list[Itemset]], frequent: set[Itemset]) -> Iterator[Itemset]:
+def _apriori_gen(
+    families: list[list[SortedItems]], frequent: set[SortedItems]
+) -> Iterator[SortedItems]:
+    """Join sets that differ in their last member, and keep those whose subsets are frequent."""
     for family in families:
         for first, second in combinations(family, 2):
             candidate = (*first, second[-1])
@@ -65,4 +79,5 @@ def _apriori_gen(families: list[list[Itemset]], frequent: set[Itemset]) -> Itera
 
 
 def _are_itemsets(job: Job, sets: np.typing.NDArray[np.int32]) -> np.typing.NDArray[np.bool_]:
+    """Which sets hold no g-item together with its ancestor."""
     return np.asarray(lengths(job.taxonomy.most_specific(sets)) == sets.shape[1])

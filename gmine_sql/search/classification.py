@@ -1,6 +1,28 @@
-"""The default search for maximal, closed or frequent g-itemsets, in a tree of heads and tails."""
+"""The default search for maximal, closed or frequent g-itemsets, in a tree of heads and tails.
 
-from collections.abc import Callable
+A node has a *head*, a *tail* of g-items that may still join it, and the g-items that were *skipped*
+on the way. Each child takes one g-item of the tail, and skips those before it. With the baskets of
+`example.py` and a `min_count` of 2, the tree is:
+
+    {}, tail: skim 2, whole 2, bread 3, jam 3, milk 4
+    ├─ {skim}              Both of its baskets hold bread, which is absorbed without a branch.
+    ├─ {whole}             No g-item is frequent with it, so its tail is empty.
+    └─ {bread, jam, milk}  A look-ahead found this end of the tail frequent, so one node replaces
+                           the children {bread}, {jam} and {milk}.
+
+A head with an empty tail is a candidate. It is maximal unless a skipped g-item is frequent with it,
+which makes it a *false positive*. Here all three are maximal:
+
+>>> from gmine_sql.search.example import SHOP
+>>> find_itemsets(SHOP.job(min_count=2), "maximal", SHOP.print_itemsets)
+bread jam milk: 2
+bread skim: 2
+whole: 2
+
+`ClassificationTree.visit` and `expand` take a batch of nodes through the seven steps.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,27 +30,27 @@ import numpy as np
 
 from gmine_sql.count.batch import Batch, TreeCounter
 from gmine_sql.kernels.arrays import Ints, Items, Mask, Sets, spread
-from gmine_sql.kernels.threads import in_order
 from gmine_sql.kernels.tree import likely_ends
 from gmine_sql.model.constraints import UNLIMITED
 from gmine_sql.model.patterns import Itemsets
 from gmine_sql.model.sets import packed, united
-from gmine_sql.search.job import Job
+from gmine_sql.search.job import Job, Pruned
 from gmine_sql.search.lengths import Limits, within_reach
 from gmine_sql.search.nodes import Nodes, Settled
 from gmine_sql.search.top_down import count_top_down
-from gmine_sql.search.walk import walk
+from gmine_sql.search.walk import Outcomes, walk
 from gmine_sql.search.whole_baskets import are_whole_baskets, maximal_baskets
 
 
 class Found(NamedTuple):
-    """G-itemsets that the tree puts forward."""
+    """G-itemsets that the tree finds, false positives included."""
 
     sets: Sets
     support: Ints
     origin: Ints
+    """Which root it was found under."""
     witness: Items
-    """A g-item that shows it false, or 0."""
+    """For a false positive, a skipped g-item that extends it. Otherwise 0."""
 
     def only(self, keep: Mask) -> "Found":
         return self if keep.all() else Found._make(field.compress(keep, axis=0) for field in self)
@@ -36,11 +58,6 @@ class Found(NamedTuple):
 
 def find_itemsets(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
     """Find the maximal, closed or frequent g-itemsets that satisfy the job's constraints."""
-
-    def report(found: Found) -> None:
-        sets, counts, _, witness = stored(job, form, found)
-        in_order(add)(Itemsets(sets, counts, witness if form == "maximal" else None))
-
     job.will_count(Prunings())
     if are_whole_baskets(job, form):
         maximal_baskets(job, add)
@@ -48,8 +65,10 @@ def find_itemsets(job: Job, form: str, add: Callable[[Itemsets], None]) -> None:
         root, counts = counted_root(job, head, job.items)
         limits = Limits(job, root.heads, job.searchable, UNLIMITED)
         remember = job.min_confidence is not None and job.constraints.max_length > 2
-        tree = ClassificationTree(job, form, limits, report, Prunings(), remember)
-        tree.grow(root, counts, job.counting)
+        tree = ClassificationTree(job, form, limits, Prunings(), remember)
+        for found in job.patterns_of(tree.search(root, counts, job.counter)):
+            sets, supports, _, witness = stored(job, form, found)
+            add(Itemsets(sets, supports, witness if form == "maximal" else None))
 
 
 def stored(job: Job, form: str, found: Found) -> Found:
@@ -60,8 +79,8 @@ def stored(job: Job, form: str, found: Found) -> Found:
 
 def counted_root(job: Job, head: Sets, items: Items) -> tuple[Nodes, Ints]:
     """The node with this head and these items as its tail, and the answer to its batch."""
-    root = Nodes.root(packed(head), int(job.counting.supports(head)[0]), job.min_count, items)
-    return root, job.counting.count(root.batch) if head.any() else job.counting.item_counts[items]
+    root = Nodes.root(packed(head), int(job.counter.supports(head)[0]), job.min_count, items)
+    return root, job.counter.count(root.batch) if head.any() else job.counter.item_counts[items]
 
 
 class Prunings(NamedTuple):
@@ -80,68 +99,83 @@ class ClassificationTree:
     job: Job
     form: str
     limits: Limits
-    report: Callable[[Found], None]
     prunings: Prunings
     remember: bool = False
     """Whether to keep the nodes' counts, for rules to come."""
 
-    def grow(self, roots: Nodes, counts: Ints, counter: TreeCounter) -> None:
+    def search(
+        self, roots: Nodes, counts: Ints, counter: TreeCounter, within_visit: bool = False
+    ) -> Iterator[Found | Pruned]:
+        """All that is found below some roots, given the answer to their batch."""
         if self.form == "frequent":
-            self._report_all(roots)
-        walk(self.job, self.expand(roots, counts, counter), counter, self.visit)
+            yield self._heads_of(roots)
+        first = self.expand(roots, counts, counter)
+        yield from walk(self.job, first, counter, self.visit, within_visit=within_visit)
 
-    def visit(self, nodes: Nodes, counter: TreeCounter) -> list[Nodes]:
-        """Count a batch of nodes, and return their children."""
+    def visit(self, nodes: Nodes, counter: TreeCounter) -> Outcomes[Found]:
+        """Take a batch of nodes through all steps."""
         nodes = self.limits.narrow(within_reach(self.job, nodes))
-        if self.job.min_count > nodes.floor.min(initial=self.job.min_count):  # top_k raises it.
-            nodes = replace(nodes, floor=np.maximum(nodes.floor, self.job.min_count))
-            nodes = nodes[nodes.support >= nodes.floor]
-        return self.expand(nodes, count_top_down(nodes, self.job.taxonomy, counter), counter)
+        min_count = self.job.min_count
+        if min_count > nodes.threshold.min(initial=min_count):  # The search for top_k raised it.
+            nodes = replace(nodes, threshold=np.maximum(nodes.threshold, min_count))
+            nodes = nodes[nodes.support >= nodes.threshold]
 
-    def expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> list[Nodes]:
-        """The same for nodes whose batch has been answered."""
-        # A g-item that is infrequent under the head leaves the tail.
+        # Step 1, count: each head with each of its node's g-items.
+        counts = count_top_down(nodes, self.job.taxonomy, counter)
+        return self.expand(nodes, counts, counter)
+
+    def expand(self, nodes: Nodes, counts: Ints, counter: TreeCounter) -> Outcomes[Found]:
+        """The steps after the first, for nodes whose batch has been answered."""
+        # Step 2, trim: g-items that are infrequent with the head leave (`kernels.tree.settle`).
         settled = nodes.settle(counts, self.job.taxonomy.padded_closures)
-        self.job.fired(self.prunings.infrequent, settled.dropped)
+        yield Pruned.of(self.prunings.infrequent, settled.dropped)
         if self.form == "frequent":
-            return [self._expand_frequent(settled)]
+            yield from self._expand_frequent(settled)
+            return
 
-        # A skipped g-item with the head's own support extends every g-itemset of the subtree.
-        room = self.limits.room(settled.nodes)
-        live = ~(settled.dominated & (room > 0))
-        self.job.fired(self.prunings.covered, ~live)
+        # Step 3, drop covered subtrees. A skipped g-item that all of the head's baskets hold
+        # extends every g-itemset of the subtree, so none of them is maximal or closed.
+        spare_length = self.limits.spare_length(settled.nodes)
+        live = ~(settled.dominated & (spare_length > 0))
+        yield Pruned.of(self.prunings.covered, ~live)
 
-        # The g-items with the head's own support join it without a branch.
-        fitting = live & (room >= 0)
+        # Step 4, absorb: tail g-items that all of the head's baskets hold join it without a branch.
+        fitting = live & (spare_length >= 0)
         settled = settled.absorbing(fitting)
-        self.job.fired(self.prunings.absorbed, settled.absorbed - settled.nodes.stop)
-        self._put_forward(settled, live)
+        yield Pruned.of(self.prunings.absorbed, settled.absorbed - settled.nodes.stop)
 
-        nodes, ends = settled.nodes, []
-        fertile = live & (nodes.depth < self.limits.max_depth)
-        last = np.where(fertile, nodes.stop, nodes.split)
+        # Step 5, report the heads that their tails do not extend.
+        yield self._candidates(settled, live)
+
+        # Step 6, look ahead (`kernels.tree.likely_ends`).
+        nodes = settled.nodes
+        can_branch = live & (nodes.depth < self.limits.max_depth)
+        last = np.where(can_branch, nodes.stop, nodes.split)
         if self.form == "maximal":
-            rows, end = self._look_ahead(settled, np.flatnonzero(fertile & fitting), counter)
-            last[rows] = end.stop
-            ends.append(end)
+            rows, ends = self._look_ahead(settled, np.flatnonzero(can_branch & fitting), counter)
+            last[rows] = ends.stop
+            yield Pruned(self.prunings.look_ahead, len(rows))
+            yield ends
+
+        # Step 7, branch: a child for each g-item that is left in a tail (`kernels.tree.branch`).
         children = self._children(settled, last)
         if (is_final := self.limits.is_final(children)).any():
-            self._report_all(children[is_final])
+            yield self._heads_of(children[is_final])
             children = children[~is_final]
-        return [*ends, children]
+        yield children
 
-    def _expand_frequent(self, settled: Settled) -> Nodes:
-        """Every child is a result, and nothing needs its skipped g-items."""
+    def _expand_frequent(self, settled: Settled) -> Outcomes[Found]:
+        """Every child's head is a result. It needs no check, so the skipped g-items are let go."""
         nodes, limit = settled.nodes, self.limits.max_depth
         children = self._children(settled, np.where(nodes.depth < limit, nodes.stop, nodes.split))
-        self._report_all(children)
-        fertile = (children.tail_size > 0) & (children.depth < limit)
-        return replace(children, start=children.split)[fertile]
+        yield self._heads_of(children)
+        can_branch = (children.tail_size > 0) & (children.depth < limit)
+        yield replace(children, start=children.split)[can_branch]
 
     def _children(self, settled: Settled, last: Ints) -> Nodes:
         children = settled.children(last)
         if self.remember:
-            self.job.counting.table.remember(children.heads, children.support)
+            self.job.counter.remember(children.heads, children.support)
         return children
 
     def _look_ahead(self, settled: Settled, rows: Ints, counter: TreeCounter) -> tuple[Ints, Nodes]:
@@ -154,7 +188,7 @@ class ClassificationTree:
         rows, first = likely_ends(
             rows,
             nodes.support,
-            nodes.floor,
+            nodes.threshold,
             nodes.split,
             nodes.stop,
             settled.counts,
@@ -162,15 +196,14 @@ class ClassificationTree:
         )
         whole = nodes.heads_with(rows, first, settled.absorbed[rows])
         support = counter.count(Batch.of_packed(whole)) if len(rows) else rows
-        frequent = np.flatnonzero(support >= nodes.floor[rows])
+        frequent = np.flatnonzero(support >= nodes.threshold[rows])
         longest = frequent[np.diff(rows[frequent], append=-1) != 0]
-        self.job.fired(self.prunings.look_ahead, len(longest))
         rows, first = rows[longest], first[longest]
         heads = self.job.taxonomy.most_specific(whole.take(longest, axis=0))
         return rows, nodes.below(rows, heads, support[longest], first, first)
 
-    def _put_forward(self, settled: Settled, live: Mask) -> None:
-        """Report heads that no tail g-item extends. One that a skipped g-item extends is a false
+    def _candidates(self, settled: Settled, live: Mask) -> Found:
+        """The heads that no tail g-item extends. One that a skipped g-item extends is a false
         positive: it has a superset in another subtree."""
         nodes = settled.nodes
         if self.form == "maximal" and not self.limits.bind:
@@ -180,13 +213,19 @@ class ClassificationTree:
         else:
             rows, witness = self._extended_within_form(settled, live)
         heads = self.job.taxonomy.most_specific(settled.full_heads(rows))
-        self.report(Found(heads, nodes.support[rows], nodes.origin[rows], witness))
+        return Found(heads, nodes.support[rows], nodes.origin[rows], witness)
 
     def _extended_within_form(self, settled: Settled, live: Mask) -> tuple[Ints, Items]:
-        """The same where an extension must keep the count, for closed sets, or the limits."""
+        """The rows of the candidates, and their witnesses, where not every frequent g-item counts.
+
+        A g-item extends a closed g-itemset only if it leaves the count as it is, and extends any
+        g-itemset only if the result is within the limits on length.
+        """
         nodes = settled.nodes
         if self.form == "maximal":  # Where a tail g-item surely fits, no need to try them all.
-            free = self.limits.room(nodes) + nodes.tail_size - (settled.absorbed - nodes.stop)
+            free = (
+                self.limits.spare_length(nodes) + nodes.tail_size - (settled.absorbed - nodes.stop)
+            )
             live = live & ((free < 1) | (nodes.tail_size == 0))
         node, position = spread(nodes.start, np.where(live, nodes.stop, nodes.start))
         if self.form == "closed":
@@ -196,11 +235,11 @@ class ClassificationTree:
             larger = united(settled.full_heads(node), nodes.items[position, None])
             fit = self.limits.fit(larger, nodes.origin[node])
             node, position = node[fit], position[fit]
-        witness, ripe = np.zeros(len(nodes), np.int32), live.copy()
+        witness, is_candidate = np.zeros(len(nodes), np.int32), live.copy()
         witness[node] = nodes.items[position]
-        ripe[node[position >= nodes.split[node]]] = False
-        return np.flatnonzero(ripe), witness[ripe]
+        is_candidate[node[position >= nodes.split[node]]] = False
+        return np.flatnonzero(is_candidate), witness[is_candidate]
 
-    def _report_all(self, nodes: Nodes) -> None:
+    def _heads_of(self, nodes: Nodes) -> Found:
         heads = self.job.taxonomy.most_specific(nodes.heads)
-        self.report(Found(heads, nodes.support, nodes.origin, np.zeros(len(nodes), np.int32)))
+        return Found(heads, nodes.support, nodes.origin, np.zeros(len(nodes), np.int32))

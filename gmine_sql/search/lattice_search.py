@@ -1,6 +1,14 @@
 """MFGI_lattice (§5.1) and EGR_lattice (§6.1), the first paper's top-down baselines.
 
 Both start from the frequent g-items alone, which spares them the top of the full lattice.
+
+>>> from gmine_sql.search.example import SHOP
+>>> search = LatticeSearch(SHOP.job(min_count=3))
+>>> search.mfgi_lattice(SHOP.print_itemsets)
+bread milk: 3
+jam: 3
+>>> search.egr_lattice(0.8, SHOP.print_rules)
+bread -> milk: 3 of 3
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +29,8 @@ MAX_PATTERNS = 3_000_000
 
 
 class LatticeSearch:
+    """Both algorithms on one job. `egr_lattice` starts from what `mfgi_lattice` has found."""
+
     def __init__(self, job: Job) -> None:
         self._job, self._lattice = job, Lattice(job.searched)
         self._maximal: list[int] = []
@@ -56,7 +66,7 @@ class LatticeSearch:
         add(Rules(as_sets([a for a, _ in sides]), as_sets([c for _, c in sides]), *counts(found)))
 
     def _supports(self, sets: list[int]) -> Ints:
-        return self._job.counting.supports(as_sets([self._lattice.most_specific(s) for s in sets]))
+        return self._job.counter.supports(as_sets([self._lattice.most_specific(s) for s in sets]))
 
     def _refuse_beyond_reach(self, size: Callable[[Any], int], tops: list[int], what: str) -> None:
         """A DAG has no more patterns than the forest that keeps one parent of each g-item."""

@@ -1,4 +1,14 @@
-"""How `max_length` and `max_consequent` act inside the classification tree."""
+"""How `max_length` and `max_consequent` act inside the classification tree.
+
+A g-itemset can grow without getting longer, when a descendant replaces a member. Under a
+`max_length` of 2, {bread, milk} cannot take jam, but it can take skim:
+
+>>> from gmine_sql.search.example import SHOP
+>>> job = SHOP.job(min_count=2, max_length=2)
+>>> limits = Limits(job, SHOP.sets(""), job.searchable, UNLIMITED)
+>>> limits.fit(SHOP.sets("bread milk jam", "bread milk skim"), np.array([0, 0])).tolist()
+[False, True]
+"""
 
 from functools import cached_property
 
@@ -15,7 +25,8 @@ from gmine_sql.search.nodes import Nodes
 def within_reach(job: Job, nodes: Nodes) -> Nodes:
     """The nodes whose head may have a superset no longer than `max_length`.
 
-    Those that are full keep only the g-items that make them no longer.
+    A head that has that length already keeps only the g-items that would not make it longer.
+    `kernels.reach.members_apart` finds the members that no single g-item could stand in for.
     """
     limit = job.constraints.max_length
     if limit == UNLIMITED or nodes.heads.shape[1] < limit:
@@ -37,8 +48,9 @@ class Limits:
         self._max_length = job.constraints.max_length
         self.max_depth = min(self._max_length, max_added)
         self.bind = self.max_depth < UNLIMITED
+        """Whether there is any bound."""
 
-    def room(self, nodes: Nodes) -> Ints:
+    def spare_length(self, nodes: Nodes) -> Ints:
         """How many more g-items would surely fit if the head took its whole tail."""
         if not self.bind:
             return np.ones(len(nodes), np.int64)
@@ -46,13 +58,14 @@ class Limits:
         return np.asarray(longest - nodes.lengths() - nodes.tail_size)
 
     def fit(self, sets: Sets, origin: Ints) -> Mask:
+        """Which sets are within both bounds. `origin` tells each one's root."""
         taxonomy = self._job.taxonomy
         members = taxonomy.most_specific(sets)
         added = members * ~taxonomy.contains(self._roots[origin], members)
         return (lengths(members) <= self._max_length) & (lengths(added) <= self._max_added)
 
     def is_final(self, nodes: Nodes) -> Mask:
-        """Which nodes are full, and have no member that a descendant could replace."""
+        """Which nodes are at the greatest depth, with no member that a descendant could replace."""
         is_final = nodes.depth >= self.max_depth
         if not self._job.taxonomy.is_flat and is_final.any():
             has_below = np.diff(self._nearest_below.starts) > 0
@@ -60,9 +73,9 @@ class Limits:
         return is_final
 
     def narrow(self, nodes: Nodes) -> Nodes:
-        """Give each node that is full, in place of its items, the next steps down from its members.
+        """Give each node at the greatest depth its members' children as its only g-items.
 
-        Only such a g-item can make a larger g-itemset that is no longer.
+        A child replaces its parent, so it alone makes a larger g-itemset of the same length.
         """
         full = nodes.depth >= self.max_depth
         if not full.any():

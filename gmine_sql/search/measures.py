@@ -1,11 +1,24 @@
-"""The measures of a rule that need counts of other g-itemsets. The rest are SQL, in the views."""
+"""The measures of a rule that need counts of other g-itemsets. The rest are SQL, in the views.
 
-from collections.abc import Callable
+The rule skim -> bread holds in 2 of 2 baskets. Its best simpler rule is milk -> bread, which holds
+in 3 of 4. So its `improvement` is 1 - 3/4, and its `interest` is 1 / (3/4):
+
+>>> from gmine_sql.search.example import SHOP
+>>> job = SHOP.job(min_count=2)
+>>> rule = Rules(SHOP.sets("skim"), SHOP.sets("bread"), np.array([2]), np.array([2]))
+>>> measured = Measurer(job, KnownCounts(job.taxonomy, 5, 0)).measure(rule, job.counter)
+>>> measured.improvement.tolist(), measured.interest.round(2).tolist()
+([0.25], [1.33])
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial, reduce
 
 import numpy as np
 
 from gmine_sql.count.batch import pieces
+from gmine_sql.count.known_counts import KnownCounts
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets, offsets
 from gmine_sql.kernels.improvement import (
     LACKING,
@@ -14,103 +27,130 @@ from gmine_sql.kernels.improvement import (
     pass_on,
     raise_to_best_simpler,
 )
-from gmine_sql.kernels.threads import Pipeline
+from gmine_sql.kernels.threads import TASKS_PER_THREAD
 from gmine_sql.model.generalizations import Generalizations
 from gmine_sql.model.patterns import MeasuredRules, Rules
 from gmine_sql.model.sets import packed, stacked, united
 from gmine_sql.search.job import Job
+from gmine_sql.search.search_counter import SearchCounter
 
 RULES_AT_A_TIME = 1 << 14
 LACKING_AT_A_TIME = 1 << 15
 BYTES_PER_WAITING_RULE = 128
 MAX_WAITING_RULES = 1 << 22
 SHARDS = 251
+"""Consequents are hashed to so many values, since one byte each sorts quickly."""
 SIMPLER_PER_RULE = 5
 """About how many distinct simpler antecedents a rule brings, where there is a taxonomy."""
 MAX_MEMO_SLOTS = 1 << 21
-"""Room for a million simpler antecedents. A rule that needs more has no `improvement`."""
+"""Enough for a million simpler antecedents. A rule that needs more has no `improvement`."""
 
 
-def measured(job: Job, rules: Rules) -> MeasuredRules:
-    """A few rules with their measures, at once."""
-    return Measurer(job, lambda _: None).measure(rules)
-
-
-class Measurer:
+class WaitingRules:
     """Lets rules wait as long as memory allows, and then measures them consequent by consequent.
 
     By then the search has made most of the counts that they need. And rules with one consequent
     share their simpler antecedents, of which the shortest are best met first.
     """
 
-    def __init__(self, job: Job, add: Callable[[MeasuredRules], None]) -> None:
+    def __init__(self, job: Job, known: KnownCounts, add: Callable[[MeasuredRules], None]) -> None:
         self._job, self._add = job, add
+        self._measurer = Measurer(job, known)
         self._waiting: list[Rules] = []
         self._size = 0
-        affordable = job.counting.plan.bytes_for_known_counts // BYTES_PER_WAITING_RULE
+        affordable = known.budget // BYTES_PER_WAITING_RULE
         self._most = min(max(affordable, RULES_AT_A_TIME), MAX_WAITING_RULES)
 
     def add(self, rules: Rules) -> None:
+        """Take rules, and measure all that wait if no more fit."""
         self._waiting.append(rules)
         self._size += len(rules.counts)
         if self._size >= self._most:
             self.flush()
 
     def flush(self) -> None:
+        """Measure the waiting rules, and pass them on in the same order in every run."""
         if not self._size:
             return
-        counting = self._job.counting
         left, right, counts, totals = zip(*sorted(self._waiting, key=_width))
         rules = Rules(stacked(left), stacked(right), np.concatenate(counts), np.concatenate(totals))
         self._waiting, self._size = [], 0
         del left, right, counts, totals
-        shard = (reduce(np.add, rules.consequents.T) % SHARDS).astype(np.uint8)
-        order, sizes = np.argsort(shard, kind="stable"), np.bincount(shard)
-        bounds, lots = offsets(sizes), Pipeline[MeasuredRules](counting.threads)
-        for shards in pieces(sizes, RULES_AT_A_TIME):
-            rows = order[bounds[shards.start] : bounds[shards.stop]]
-            if len(rows):
-                aside = counting.concurrent and len(rows) < len(order)
-                lots.start(partial(self._measure_rows, rules, rows), aside)
-            while lots.full:
-                self._add(lots.finish())
-        while lots:
-            self._add(lots.finish())
+        counter = self._job.counter
+        started: deque[Callable[[], MeasuredRules]] = deque()
+        for rows in _by_consequent(rules):
+            task = partial(self._measure_rows, rules, rows)
+            if counter.concurrent and counter.workers > 1 and len(rows) < len(rules.counts):
+                started.append(counter.start(task))
+            else:
+                self._add(task(counter))
+            if len(started) >= TASKS_PER_THREAD * counter.workers:
+                self._add(started.popleft()())
+        while started:
+            self._add(started.popleft()())
 
-    def _measure_rows(self, rules: Rules, rows: Ints) -> MeasuredRules:
+    def _measure_rows(self, rules: Rules, rows: Ints, counter: SearchCounter) -> MeasuredRules:
         some = Rules._make(field.take(rows, axis=0) for field in rules)
-        return self.measure(some._replace(consequents=packed(some.consequents)))
+        return self._measurer.measure(some._replace(consequents=packed(some.consequents)), counter)
 
-    def measure(self, rules: Rules) -> MeasuredRules:
-        taxonomy, counting = self._job.taxonomy, self._job.counting
+
+def _by_consequent(rules: Rules) -> Iterator[Ints]:
+    """The rows in groups of about `RULES_AT_A_TIME`, with equal consequents in the same group."""
+    shard = (reduce(np.add, rules.consequents.T) % SHARDS).astype(np.uint8)
+    order, sizes = np.argsort(shard, kind="stable"), np.bincount(shard)
+    bounds = offsets(sizes)
+    for shards in pieces(sizes, RULES_AT_A_TIME):
+        if len(rows := order[bounds[shards.start] : bounds[shards.stop]]):
+            yield rows
+
+
+class Measurer:
+    """Works out the measures of rules.
+
+    It is given the table of known counts, since the kernel for `improvement` reads it directly.
+    """
+
+    def __init__(self, job: Job, known: KnownCounts) -> None:
+        self._job, self._known = job, known
+
+    def measure(self, rules: Rules, counter: SearchCounter) -> MeasuredRules:
+        """The rules with their measures. Threads may call this at once, each with its counter."""
+        taxonomy = self._job.taxonomy
         confidence = rules.counts / rules.antecedent_counts
         if rules.consequents.shape[1] == 1:
-            consequent_counts = counting.item_counts[rules.consequents[:, 0]]
+            consequent_counts = counter.item_counts[rules.consequents[:, 0]]
         else:
-            consequent_counts = counting.supports(rules.consequents)
+            consequent_counts = counter.supports(rules.consequents)
         if taxonomy.is_flat:  # The two sides share nothing, and nothing is more general.
             shared = np.zeros((len(confidence), 1), np.int32)
-            shared_counts = np.full(len(confidence), counting.item_counts[0])
+            shared_counts = np.full(len(confidence), counter.item_counts[0])
             best, predicted = np.zeros(len(confidence)), np.full(len(confidence), np.nan)
         else:
             shared = taxonomy.in_common(rules.consequents, rules.antecedents)
-            shared_counts = counting.supports(shared)
-            best, predicted = self._without_a_shared_member(rules), self._best_prediction(rules)
-        self._raise_to_best_simpler(best, rules, shared, confidence)
+            shared_counts = counter.supports(shared)
+            best = self._without_a_shared_member(rules, counter)
+            predicted = self._best_prediction(rules, counter)
+        self._raise_to_best_simpler(best, rules, shared, confidence, counter)
+        adjusted_lift = confidence * shared_counts / consequent_counts
         return MeasuredRules(
             rules,
             consequent_counts,
             shared_counts,
             confidence - best,
             confidence / predicted,
-            *self._focus(rules, shared, confidence * shared_counts / consequent_counts),
+            *self._focus(rules, shared, adjusted_lift, counter),
         )
 
     def _raise_to_best_simpler(
-        self, best: Floats, rules: Rules, shared: Sets, confidence: Floats
+        self, best: Floats, rules: Rules, shared: Sets, confidence: Floats, counter: SearchCounter
     ) -> None:
-        """Simpler antecedents include the empty one. Where there are too many, `best` is NaN."""
-        taxonomy, counting = self._job.taxonomy, self._job.counting
+        """Raise `best` to the highest confidence of any simpler antecedent, the empty one included.
+
+        `kernels.improvement.raise_to_best_simpler` goes through them until its list of lacking
+        counts or its memo is full. Those counts are made here, and the kernel goes on. Where one
+        rule has more simpler antecedents than the largest memo holds, `best` is NaN.
+        """
+        taxonomy = self._job.taxonomy
         width = rules.antecedents.shape[1]
         if not taxonomy.is_flat:
             width = int(reduce(np.add, taxonomy.closure_sizes[rules.antecedents.T]).max())
@@ -119,7 +159,7 @@ class Measurer:
         memo, first, memo_began = ConfidenceCache.of(slots, LACKING_AT_A_TIME, width), 0, 0
         while first < len(best):
             left, right = rules.antecedents[first:], rules.consequents[first:]
-            tables, coding = (counting.table.slots[0], memo), counting.table.coding
+            tables, coding = (self._known.slots[0], memo), self._known.coding
             done = raise_to_best_simpler(
                 tables, coding, taxonomy.parents, left, right, confidence[first:], best[first:]
             )
@@ -127,9 +167,9 @@ class Measurer:
                 rows = memo.lacking[:lacking, 1]
                 free = packed(memo.lacking_members[:lacking])
                 both = [united(free, side.take(rows, axis=0)) for side in (shared[first:], right)]
-                under, over = np.split(counting.supports(stacked(both)), 2)
+                under, over = np.split(counter.supports(stacked(both)), 2)
                 pass_on((memo,), over / under, best[first:])
-                counting.table.trim()
+                counter.trim()
             first += done
             if first < len(best) and 2 * memo.filled[USED] >= slots:
                 if slots == MAX_MEMO_SLOTS and first == memo_began:
@@ -137,40 +177,48 @@ class Measurer:
                 slots = min(4 * slots, MAX_MEMO_SLOTS)
                 memo, memo_began = ConfidenceCache.of(slots, LACKING_AT_A_TIME, width), first
 
-    def _without_a_shared_member(self, rules: Rules) -> Floats:
-        """That never raises an antecedent's confidence, so it is tried only as a single step."""
+    def _without_a_shared_member(self, rules: Rules, counter: SearchCounter) -> Floats:
+        """The highest confidence after generalising a member that the consequent contains too.
+
+        That step leaves the rule's count as it is, so it cannot raise the confidence, and a second
+        such step need not be tried.
+        """
         is_shared = self._job.taxonomy.contains(rules.consequents, rules.antecedents)
         best = np.zeros(len(rules.counts))
-        rows, _, _, counts = self._job.counting.swapped(rules.antecedents, self._drop, is_shared)
+        rows, _, _, counts = self._known.swapped(
+            rules.antecedents, self._drop, rules.antecedents * is_shared, counter.count_afresh
+        )
         np.maximum.at(best, rows, rules.counts[rows] / counts)
         return best
 
-    def _best_prediction(self, rules: Rules) -> Floats:
+    def _best_prediction(self, rules: Rules, counter: SearchCounter) -> Floats:
         """The highest confidence that a one-step more general rule predicts, or NaN."""
-        counting, swaps = self._job.counting, self._generalise
+        swaps = self._generalise
         both = united(rules.antecedents, rules.consequents)
-        rows, columns, swap, counts = counting.swapped(both, swaps)
+        rows, columns, swap, counts = counter.swapped(both, swaps)
         given = rules.antecedent_counts[rows]
         on_left = columns < rules.antecedents.shape[1]
-        given[on_left] = counting.swapped(rules.antecedents, swaps).counts
+        given[on_left] = counter.swapped(rules.antecedents, swaps).counts
         predicted = counts / given * np.where(on_left, 1, self._share_of_parent[swap])
         best = np.zeros(len(rules.counts))
         np.maximum.at(best, rows, predicted)
         return np.where(best > 0, best, np.nan)
 
-    def _focus(self, rules: Rules, shared: Sets, adjusted_lift: Floats) -> tuple[Items, Floats]:
+    def _focus(
+        self, rules: Rules, shared: Sets, adjusted_lift: Floats, counter: SearchCounter
+    ) -> tuple[Items, Floats]:
         """The consequent's g-item that has the highest adjusted lift on its own, and that lift."""
-        counting, focus = self._job.counting, rules.consequents[:, 0].copy()
+        focus = rules.consequents[:, 0].copy()
         several = np.flatnonzero(rules.consequents[:, 1:2])
         lift = adjusted_lift
         lift[several] = 0
         for column in rules.consequents.T if len(several) else ():
             rows = several[column[several] != 0]
             items = column[rows]
-            together = counting.supports(united(rules.antecedents.take(rows, 0), items[:, None]))
+            together = counter.supports(united(rules.antecedents.take(rows, 0), items[:, None]))
             given = self._job.taxonomy.in_common(items[:, None], shared.take(rows, 0))
             confidence = together / rules.antecedent_counts[rows]
-            own = confidence * counting.supports(given) / counting.item_counts[items]
+            own = confidence * counter.supports(given) / counter.item_counts[items]
             better = (own > lift[rows]) | ((own == lift[rows]) & (items > focus[rows]))
             focus[rows[better]], lift[rows[better]] = items[better], own[better]
         return focus, lift
@@ -185,8 +233,8 @@ class Measurer:
 
     @cached_property
     def _share_of_parent(self) -> Floats:
-        """By swap of `_generalise`."""
-        counts, parents = self._job.counting.item_counts, self._job.taxonomy.parents
+        """For each (child, parent) edge, the share of the parent's baskets that hold the child."""
+        counts, parents = self._job.counter.item_counts, self._job.taxonomy.parents
         return counts[parents.keys()] / np.maximum(counts[parents.values], 1)
 
 

@@ -1,4 +1,19 @@
-"""Nodes of a classification tree (§5.2), many at a time."""
+"""Nodes of a classification tree (§5.2), many at a time.
+
+Here one node has the head {bread} and a tail of four. Once it is counted, whole leaves the tail as
+infrequent. The rest is sorted by count, and each g-item gives a child:
+
+>>> from gmine_sql.search.example import SHOP
+>>> job = SHOP.job(min_count=2)
+>>> node = Nodes.root(SHOP.sets("bread"), 3, 2, SHOP.sets("jam milk skim whole")[0])
+>>> counts = job.counter.count(node.batch)
+>>> counts.tolist()
+[2, 3, 2, 1]
+>>> settled = node.settle(counts, job.taxonomy.padded_closures)
+>>> children = settled.children(settled.nodes.stop)
+>>> SHOP.named(children.heads), children.tail_size.tolist()
+(['bread jam', 'bread skim', 'bread milk'], [2, 1, 0])
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +28,7 @@ from gmine_sql.kernels.arrays import Ints, Items, Mask, Ragged, Sets, offsets
 from gmine_sql.kernels.set_operations import joined
 from gmine_sql.model.sets import lengths, stacked
 
-_BY_NODE = ("support", "floor", "depth", "origin", "start", "split", "stop")
+_BY_NODE = ("support", "threshold", "depth", "origin", "start", "split", "stop")
 
 
 @dataclass(frozen=True)
@@ -28,9 +43,11 @@ class Nodes:
     heads: Sets
     """What every g-itemset of the subtree contains, in the order of choice."""
     support: Ints
-    floor: Ints
+    """The count of the head."""
+    threshold: Ints
     """The count that the subtree's g-itemsets must reach."""
     depth: Ints
+    """How many branches lie between the node and its root."""
     origin: Ints
     """Which root the node descends from."""
     start: Ints
@@ -39,12 +56,14 @@ class Nodes:
     items: Items
 
     @classmethod
-    def root(cls, head: Sets, support: int, floor: int, items: Items) -> Self:
-        numbers = (support, floor, 0, 0, 0, 0, len(items))
+    def root(cls, head: Sets, support: int, threshold: int, items: Items) -> Self:
+        """One node, with all of the items in its tail."""
+        numbers = (support, threshold, 0, 0, 0, 0, len(items))
         return cls(head, *(np.array([number]) for number in numbers), items)  # type: ignore[call-arg]
 
     @classmethod
     def concatenate(cls, parts: Sequence["Nodes"]) -> "Nodes":
+        """The nodes of all parts, with their items in one array."""
         if len(parts) == 1:
             return parts[0]
         firsts = np.array([part.start.min() for part in parts])
@@ -68,6 +87,7 @@ class Nodes:
 
     @cached_property
     def batch(self) -> Batch:
+        """What to ask a counter: each head with each of its node's items."""
         return Batch(self.heads, self.start, self.stop, self.items)
 
     @property
@@ -93,7 +113,7 @@ class Nodes:
         return self.with_items(rows, items, *kept)
 
     def settle(self, counts: Ints, barred: Ragged) -> "Settled":
-        """Take the answer to `batch`: keep the items that reach the floor, and sort the tails.
+        """Take the answer to `batch`: keep the items that reach the threshold, and sort the tails.
 
         `barred` has, for each g-item, those that cannot join a head that has it. It is padded like
         a taxonomy's `padded_closures`, which is the usual choice.
@@ -101,7 +121,7 @@ class Nodes:
         items, kept, marks = tree.settle(
             self.heads,
             self.support,
-            self.floor,
+            self.threshold,
             self.start,
             self.split,
             self.stop,
@@ -116,27 +136,31 @@ class Nodes:
 
     def below(self, rows: Ints, heads: Sets, support: Ints, split: Ints, stop: Ints) -> "Nodes":
         """A child for each chosen node, which shares its items."""
-        floor, depth, origin = self.floor[rows], self.depth[rows] + 1, self.origin[rows]
+        threshold, depth, origin = self.threshold[rows], self.depth[rows] + 1, self.origin[rows]
         return Nodes(
-            heads, support, floor, depth, origin, self.start[rows], split, stop, self.items
+            heads, support, threshold, depth, origin, self.start[rows], split, stop, self.items
         )
 
     def lengths(self) -> Ints:
+        """How many g-items each head has."""
         return lengths(self.heads)
 
 
 @dataclass(frozen=True)
 class Settled:
-    """Nodes whose items have been counted. `kernels.tree.settle` explains the marks."""
+    """Nodes that have been counted, with only their frequent items, and their tails sorted."""
 
     nodes: Nodes
     counts: Ints
     """Of each head with each item, by the item's position."""
     perfect: Ints
+    """Where a tail's perfect extensions start: the items that all of the head's baskets hold."""
     absorbed: Ints
     """The items from a node's stop up to here have joined its head."""
     dominated: Mask
+    """Whether a skipped item is a perfect extension."""
     dropped: Ints
+    """How many items left the tail as infrequent."""
 
     def absorbing(self, chosen: Mask) -> "Settled":
         """Let the chosen nodes' perfect items join their heads."""
@@ -144,6 +168,7 @@ class Settled:
         return replace(self, nodes=replace(self.nodes, stop=stop))
 
     def full_heads(self, rows: Ints) -> Sets:
+        """The chosen nodes' heads, with the items that they have absorbed."""
         return self.nodes.heads_with(rows, self.nodes.stop[rows], self.absorbed[rows])
 
     def children(self, last: Ints) -> Nodes:

@@ -4,6 +4,14 @@ G-items keep their fixed numbering, descendants first, which is the paper's `map
 right-most nodes of the deepest level. So when a candidate comes up, all of its subsets have been
 decided, and so have its parents once the batch is counted in waves of rising depth. A tid-set is a
 counter's bitmap, and a node's filter is the tid-set of its prefix.
+
+>>> from gmine_sql.search.example import SHOP
+>>> job = SHOP.job(min_count=2, max_length=2)
+>>> prutax(job, lambda found: print(SHOP.named(found.sets)))
+['bread', 'jam', 'skim', 'whole', 'milk']
+['bread jam', 'bread skim', 'bread milk', 'jam milk']
+>>> job.prunings["prutax_redundant"]  # {skim, milk} and {whole, milk} were not counted.
+2
 """
 
 from collections.abc import Callable
@@ -16,15 +24,18 @@ from gmine_sql.kernels.arrays import Ints, Sets, offsets, spread
 from gmine_sql.kernels.hash_table import lack_a_parent, lack_a_subset
 from gmine_sql.kernels.set_operations import joined
 from gmine_sql.model.patterns import Itemsets
-from gmine_sql.search.job import Job
+from gmine_sql.search.job import Job, Pruned
 
 
 def prutax(job: Job, add: Callable[[Itemsets], None]) -> None:
+    """Find all frequent g-itemsets."""
     job.will_count(("prutax_subsets", "prutax_redundant", "prutax_parents"))
     Prutax(job, add).run()
 
 
 class Prutax:
+    """One search. Its stack holds, for each length, the sets that are still to be extended."""
+
     def __init__(self, job: Job, add: Callable[[Itemsets], None]) -> None:
         self._job, self._add = job, add
         self._frequent = KnownCounts(job.taxonomy, 0, 0)
@@ -33,13 +44,11 @@ class Prutax:
     def run(self) -> None:
         job = self._job
         singles = job.items[:, None]
-        stack = [
-            self._found(singles, job.counting.item_counts[job.items], np.zeros_like(job.items))
-        ]
+        stack = [self._found(singles, job.counter.item_counts[job.items], np.zeros_like(job.items))]
         while stack:
             level = stack.pop()
             if len(level) and level.heads.shape[1] < job.constraints.max_length:
-                capacity = job.counting.capacity // 4
+                capacity = job.counter.capacity // 4
                 taken = next(pieces(level.sizes[::-1], capacity, job.batching.batch_size)).stop
                 stack.append(level.nodes(slice(None, -taken)))
                 stack.append(self._extend(level.nodes(slice(-taken, None))))
@@ -50,18 +59,19 @@ class Prutax:
         node, position = spread(batch.start, batch.stop)
         sets = joined(batch.heads, node, batch.items, position, position + 1)
         fingerprints = self._fingerprints(batch.heads)[node] ^ table.codes[batch.items[position]]
-        if sets.shape[1] == 2:
+        if sets.shape[1] == 2:  # Optimisation ii: no g-item stands with its ancestor.
             pruned = taxonomy.contains(sets[:, :1], sets[:, 1:])[:, 0]
-            job.fired("prutax_redundant", pruned)
-        else:
+            job.note(Pruned.of("prutax_redundant", pruned))
+        else:  # Optimisation i: all subsets are frequent (`kernels.hash_table.lack_a_subset`).
             pruned = lack_a_subset(table.slots, sets, fingerprints, table.codes)
-            job.fired("prutax_subsets", pruned)
+            job.note(Pruned.of("prutax_subsets", pruned))
 
         node, sets, fingerprints = node[~pruned], sets[~pruned], fingerprints[~pruned]
         depth = taxonomy.depth[sets].sum(axis=1)
         counts = np.zeros(len(sets), np.int64)
         for wave in np.unique(depth):
             rows = np.flatnonzero(depth == wave)
+            # Optimisation iii: all parent sets are frequent (`kernels.hash_table.lack_a_parent`).
             pruned = lack_a_parent(
                 table.slots,
                 sets[rows],
@@ -70,11 +80,11 @@ class Prutax:
                 taxonomy.parents,
                 taxonomy.ancestors,
             )
-            job.fired("prutax_parents", pruned)
+            job.note(Pruned.of("prutax_parents", pruned))
             rows = rows[~pruned]
             heads, sizes = np.unique(node[rows], return_counts=True)
             bounds = offsets(sizes)
-            counts[rows] = job.counting.count(
+            counts[rows] = job.counter.count(
                 Batch(batch.heads[heads], bounds[:-1], bounds[1:], sets[rows, -1])
             )
             rows = rows[counts[rows] >= job.min_count]

@@ -1,4 +1,11 @@
-"""Finds the highest threshold that leaves at least k frequent g-itemsets."""
+"""Finds the highest threshold that leaves at least k frequent g-itemsets.
+
+In the baskets of `example.py`, {milk} has 4, and {bread}, {jam} and {bread, milk} have 3:
+
+>>> from gmine_sql.search.example import SHOP
+>>> [kth_count(SHOP.job(min_count=1), k, lambda known: None) for k in (1, 4, 5)]
+[4, 3, 2]
+"""
 
 import math
 from collections.abc import Callable
@@ -18,16 +25,16 @@ def kth_count(job: Job, k: int, report: Callable[[int], None]) -> int | None:
     threshold finds fewer. Each narrows the range, and the next starts from its middle.
     `report` is told how many of the k are known, and may raise an error to stop the search.
     """
-    reached, highest = None, int(job.counting.item_counts[0])
+    reached, highest = None, int(job.counter.item_counts[0])
     while True:
-        floor = job.min_count
+        threshold = job.min_count
         count, is_complete = _search(job, k, report)
         if is_complete and (count or not reached):
             return count
         if count:
             reached = count
         else:
-            highest = floor - 1
+            highest = threshold - 1
         if not reached or reached >= highest:
             return reached
         job.min_count = max(math.isqrt(reached * highest), reached + 1)
@@ -40,7 +47,7 @@ def _search(job: Job, k: int, report: Callable[[int], None]) -> tuple[int | None
     """
     best: list[Ints] = []
     held, met, next_cut = 0, 0, k
-    most = 2 * k + job.counting.plan.sizes.spare_itemsets_for_top_k
+    most = 2 * k + job.sizes.spare_itemsets_for_top_k
 
     def keep_the_best() -> int:
         nonlocal held, next_cut
@@ -54,7 +61,7 @@ def _search(job: Job, k: int, report: Callable[[int], None]) -> tuple[int | None
         held, met = held + len(found.counts), met + len(found.counts)
         report(min(held, k))
         if met > most:
-            job.min_count = int(job.counting.item_counts[0]) + 1
+            job.min_count = int(job.counter.item_counts[0]) + 1
         elif held >= next_cut:
             job.min_count = keep_the_best() + 1
 

@@ -14,7 +14,7 @@ from gmine_sql.count.bitmap_counter import COUNTS_PER_BATCH, BitmapCounter
 from gmine_sql.count.costs import Sizes
 from gmine_sql.count.plan import Plan
 from gmine_sql.kernels.arrays import Ragged
-from gmine_sql.kernels.threads import Pipeline, Threads
+from gmine_sql.kernels.threads import Threads
 from tests.helpers import itemsets_of, loaded, rules_of
 
 
@@ -51,12 +51,13 @@ def test_threads_change_neither_the_results_nor_their_measures(tmp_path):
 def test_work_is_not_shared_with_threads_that_wait_for_the_caller():
     lock, caller = threading.Lock(), threading.current_thread()
     with Threads(2) as threads:
-        pipeline = Pipeline(threads)
         with lock:
-            for _ in range(2):
-                pipeline.start(lambda: lock.acquire(timeout=10) and lock.release(), aside=True)
+            waits = [
+                threads.start(lambda: lock.acquire(timeout=10) and lock.release()) for _ in range(2)
+            ]
             assert threads.share(lambda _: threading.current_thread(), np.arange(9), 1) == [caller]
-        pipeline.finish(), pipeline.finish()
+        for wait in waits:
+            wait()
         assert caller not in threads.share(lambda _: threading.current_thread(), np.arange(9), 1)
 
 
