@@ -2,24 +2,25 @@
 
 -- name: bounds
 -- The g-items that may be frequent, since the baskets of the items under them add up to the threshold.
-SELECT item_id, bound
-FROM (
+WITH sales_by_parent AS (
+    SELECT parent_id AS category_id, sum(baskets)::BIGINT AS baskets
+    FROM {g}.taxonomy_edges JOIN {g}.sold_items ON item_id = child_id
+    GROUP BY parent_id
+),
+sales AS (
+    SELECT item_id, baskets FROM {g}.sold_items
+    WHERE baskets >= {min_count} OR item_id IN (SELECT category_id FROM {g}.category_closure)
+    UNION ALL
+    SELECT ancestor_id, baskets FROM sales_by_parent JOIN {g}.category_closure USING (category_id)
+),
+bounds AS (
     SELECT item_id, sum(baskets)::BIGINT AS bound
-    FROM (
-        SELECT item_id, baskets FROM {g}.sold_items
-        WHERE baskets >= {min_count} OR item_id IN (SELECT category_id FROM {g}.category_closure)
-        UNION ALL
-        SELECT ancestor_id, baskets
-        FROM (
-            SELECT parent_id AS category_id, sum(baskets)::BIGINT AS baskets
-            FROM {g}.taxonomy_edges JOIN {g}.sold_items ON item_id = child_id
-            GROUP BY parent_id
-        )
-        JOIN {g}.category_closure USING (category_id)
-    )
+    FROM sales
     GROUP BY item_id
     HAVING bound >= {min_count}
 )
+SELECT item_id, bound
+FROM bounds
 JOIN {g}.item_names USING (item_id)
 ORDER BY item COLLATE "binary"
 
@@ -94,20 +95,20 @@ WITH alike AS (
         FROM {g}.label_stems SEMI JOIN unnest($names) AS asked(name) ON stem = split_part(name, ' (', 1)
     ) USING (item_id)
 ),
-parents AS (FROM {g}.item_parents)
-SELECT name, item, item_id
-FROM (
+parents AS (FROM {g}.item_parents),
+choices AS (
     SELECT item_id, item, unnest([item, label, loaded_label]) AS name, unnest([1, 2, 3]) AS choice
     FROM alike LEFT JOIN {g}.labels_from('alike', 'parents') USING (item_id)
 )
+SELECT name, item, item_id
+FROM choices
 WHERE name IN (SELECT unnest($names))
 GROUP BY name, item, item_id
 QUALIFY rank() OVER (PARTITION BY name ORDER BY min(choice)) = 1
 ORDER BY item
 
 -- name: near
-SELECT item
-FROM (
+WITH compared AS (
     SELECT item, greatest(
         jaro_winkler_similarity(lower(item), lower($name)),
         jaro_winkler_similarity(lower(loaded_label), lower($name)),
@@ -115,6 +116,8 @@ FROM (
     ) AS likeness
     FROM {g}.described_items
 )
+SELECT item
+FROM compared
 WHERE likeness >= 0.8
 ORDER BY likeness DESC, length(item), item
 LIMIT 5

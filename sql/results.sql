@@ -3,6 +3,16 @@
 -- name: next_run_id
 SELECT nextval({sequence})
 
+-- name: create_run_id_view
+-- A view looks for the sequence in its own schema, and so needs no qualified name.
+CREATE VIEW {g}.{view} AS SELECT nextval('run_ids')
+
+-- name: read_run_id_view
+FROM {g}.{view}
+
+-- name: drop_run_id_view
+DROP VIEW {g}.{view}
+
 -- name: may_have_labels
 -- Making labels takes as long as a small run. With none loaded, only a code in a category gets one.
 SELECT EXISTS (FROM {g}.taxonomy_labels WHERE label IS NOT NULL)
@@ -117,17 +127,20 @@ SELECT item_nos FROM {g}.itemset_rows WHERE run_id = $run AND itemset_id IS NOT 
 SELECT antecedent_nos, consequent_nos FROM {g}.rule_rows WHERE run_id = $run
 
 -- name: has_superset
--- Each list of `wanted` holds one asked g-item and everything under it.
-SELECT count(*) > 0 FROM (
+-- {holds_all} says that `item_nos` has each asked g-item, or something under it.
+WITH first_superset AS (
     FROM {g}.itemset_rows
     WHERE run_id = $run AND itemset_id IS NOT NULL AND {holds_all}
     LIMIT 1
 )
+SELECT count(*) > 0 FROM first_superset
 
 -- name: has_implying_rule
 -- Theorem 1: an antecedent within the asked one, and both sides together around the asked rule.
-SELECT count(*) > 0 FROM (
-    FROM (SELECT *, antecedent_nos || consequent_nos AS item_nos FROM {g}.rule_rows)
+WITH with_both_sides AS (SELECT *, antecedent_nos || consequent_nos AS item_nos FROM {g}.rule_rows),
+first_implying AS (
+    FROM with_both_sides
     WHERE run_id = $run AND list_has_all($antecedent::INTEGER[], antecedent_nos) AND {holds_all}
     LIMIT 1
 )
+SELECT count(*) > 0 FROM first_implying

@@ -1,4 +1,5 @@
 -- The stored format. Public names are documented in docs/tables.md.
+-- Here and in the other files, {g} is gmine's schema. gmine_sql/store/templates.py explains the braces.
 --
 -- To add a table or a column, write it here, a column at the end of its table. Files that lack it
 -- gain it when they are next opened, with NULL in every row. Write no comma within a column's type.

@@ -1,3 +1,5 @@
+-- Scoring rules that a user gives.
+
 -- name: listed_rules
 SELECT unnest($antecedents::VARCHAR[][]) AS antecedent, unnest($consequents::VARCHAR[][]) AS consequent
 

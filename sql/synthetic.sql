@@ -1,3 +1,5 @@
+-- Saving synthetic baskets.
+
 -- name: write
 COPY (SELECT basket_id, 'p' || item AS item FROM bought) TO {baskets} (FORMAT parquet);
 COPY (

@@ -3,16 +3,18 @@
 --
 -- Every division has a DOUBLE on one side, so that `integer_division` cannot change it.
 -- A file's views are renewed whenever this text changes.
+--
+-- {g} is gmine's schema. {view_options} tells DuckDB 2.0 to bind a view only when it is first read.
 
 -- name: data
 -- Each item with itself and its ancestors, by id. In a DAG a pair may appear more than once.
-CREATE OR REPLACE VIEW {g}.lineage {lazily} AS
+CREATE OR REPLACE VIEW {g}.lineage {view_options} AS
 SELECT item_id, item_id AS ancestor_id, 0 AS distance, 0 AS longest FROM item_names
 UNION ALL
 SELECT child_id, ancestor_id, distance + 1, longest + 1
 FROM taxonomy_edges JOIN category_closure ON category_id = parent_id;
 
-CREATE OR REPLACE VIEW {g}.closure {lazily} AS
+CREATE OR REPLACE VIEW {g}.closure {view_options} AS
 SELECT below.item, above.item AS ancestor, min(distance) AS distance
 FROM lineage
 JOIN item_names AS below USING (item_id)
@@ -20,7 +22,7 @@ JOIN item_names AS above ON above.item_id = ancestor_id
 GROUP BY below.item, above.item;
 
 -- A label from the taxonomy goes before one that came with the baskets.
-CREATE OR REPLACE VIEW {g}.described_items {lazily} AS
+CREATE OR REPLACE VIEW {g}.described_items {view_options} AS
 SELECT
     item_id,
     item,
@@ -29,7 +31,7 @@ SELECT
     attribute IS NULL AND item_id NOT IN (SELECT category_id FROM category_closure) AS is_product
 FROM item_names LEFT JOIN taxonomy_labels USING (item_id) LEFT JOIN sold_items USING (item_id);
 
-CREATE OR REPLACE VIEW {g}.item_parents {lazily} AS
+CREATE OR REPLACE VIEW {g}.item_parents {view_options} AS
 SELECT child_id AS item_id, coalesce(label, item) AS category, category_level
 FROM (SELECT category_id AS item_id, max(longest) AS category_level FROM category_closure GROUP BY category_id)
 JOIN item_names USING (item_id)
@@ -70,7 +72,7 @@ WHERE preference < 5
 GROUP BY item_id;
 
 -- Only g-items with a stem in common can come to look the same.
-CREATE OR REPLACE VIEW {g}.label_stems {lazily} AS
+CREATE OR REPLACE VIEW {g}.label_stems {view_options} AS
 SELECT item_id, split_part(text, ' (', 1) AS stem
 FROM (
     SELECT item_id, item AS text FROM item_names
@@ -78,15 +80,15 @@ FROM (
     UNION ALL SELECT item_id, label FROM sold_items WHERE label IS NOT NULL
 );
 
-CREATE OR REPLACE VIEW {g}.item_levels {lazily} AS
+CREATE OR REPLACE VIEW {g}.item_levels {view_options} AS
 FROM described_items JOIN (SELECT item_id, max(longest) AS level FROM lineage GROUP BY item_id) USING (item_id);
 
 -- It labels every g-item, asked or not, so a query that needs no label is faster on `item_levels`.
-CREATE OR REPLACE VIEW {g}.items {lazily} AS
+CREATE OR REPLACE VIEW {g}.items {view_options} AS
 SELECT item, coalesce(label, item) AS label, level, level_name, item_id, loaded_label
 FROM item_levels LEFT JOIN labels_from('described_items', 'item_parents') USING (item_id);
 
-CREATE OR REPLACE VIEW {g}.transactions {lazily} AS
+CREATE OR REPLACE VIEW {g}.transactions {view_options} AS
 SELECT basket, item, basket_no, value
 FROM (SELECT basket_no, basket, unnest(item_ids) AS item_id, unnest(item_values) AS value FROM basket_rows)
 JOIN item_names USING (item_id);
@@ -94,7 +96,7 @@ JOIN item_names USING (item_id);
 -- name: results
 -- All runs' item names as one list, their labels as another, and how many precede each run's. Joined
 -- as a single row, it turns numbers into names without regrouping the patterns.
-CREATE OR REPLACE VIEW {g}.run_names {lazily} AS
+CREATE OR REPLACE VIEW {g}.run_names {view_options} AS
 SELECT
     flatten(list(names ORDER BY run_id ASC)) AS names,
     flatten(list(labels ORDER BY run_id ASC)) AS all_labels,
@@ -109,7 +111,7 @@ FROM (
     GROUP BY run_id
 );
 
-CREATE OR REPLACE VIEW {g}.named_itemset_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.named_itemset_rows {view_options} AS
 SELECT
     * EXCLUDE (names, all_labels, skip),
     list_transform(item_nos, lambda no: names[skip + no]) AS items,
@@ -117,24 +119,24 @@ SELECT
 FROM (SELECT itemset_rows.*, names, all_labels, skips[run_id] AS skip FROM itemset_rows, run_names);
 
 -- `store/run_details.py` lists the keys of `details` that become columns.
-CREATE OR REPLACE VIEW {g}.detailed_run_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.detailed_run_rows {view_options} AS
 SELECT
     run_id, run_name, started_at, seconds, data_version, baskets, min_count,
     unnest(json_transform(details, {detail_types})),
     plan, search_for_findings
 FROM run_rows;
 
-CREATE OR REPLACE VIEW {g}.runs {lazily} AS FROM detailed_run_rows;
+CREATE OR REPLACE VIEW {g}.runs {view_options} AS FROM detailed_run_rows;
 
-CREATE OR REPLACE VIEW {g}.measured_itemset_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.measured_itemset_rows {view_options} AS
 SELECT run_id, itemset_id, items, len(item_nos) AS length, count, count::DOUBLE / baskets AS support, labels, run_name
 FROM named_itemset_rows JOIN run_rows USING (run_id)
 WHERE itemset_id IS NOT NULL;
 
-CREATE OR REPLACE VIEW {g}.candidates {lazily} AS
+CREATE OR REPLACE VIEW {g}.candidates {view_options} AS
 SELECT run_id, candidate_id, items, count FROM named_itemset_rows WHERE candidate_id IS NOT NULL;
 
-CREATE OR REPLACE VIEW {g}.false_positive_checks {lazily} AS
+CREATE OR REPLACE VIEW {g}.false_positive_checks {view_options} AS
 SELECT
     found.run_id,
     candidate_id,
@@ -146,7 +148,7 @@ FROM named_itemset_rows AS found
 LEFT JOIN run_items ON run_items.run_id = found.run_id AND item_no = witness_no
 WHERE candidate_id IS NOT NULL;
 
-CREATE OR REPLACE VIEW {g}.traces {lazily} AS
+CREATE OR REPLACE VIEW {g}.traces {view_options} AS
 SELECT
     run_id, node_id, tree, depth, node,
     list_transform(itemsets, lambda items, i: struct_pack(items := items, count := counts[i])) AS counts,
@@ -164,28 +166,28 @@ CREATE OR REPLACE MACRO {g}.chi_square_p(x) AS least(1, exp(list_reduce(
     lambda total, next: total * (2 / (1 + sqrt(x / 8)) - 1) + next
 ) - x / 2) / (1 + sqrt(x / 8)));
 
-CREATE OR REPLACE VIEW {g}.measured_rule_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.measured_rule_rows {view_options} AS
 {measured_rules};
 
-CREATE OR REPLACE VIEW {g}.measured_finding_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.measured_finding_rows {view_options} AS
 {measured_findings};
 
-CREATE OR REPLACE VIEW {g}.itemsets {lazily} AS FROM measured_itemset_rows;
-CREATE OR REPLACE VIEW {g}.rules {lazily} AS FROM measured_rule_rows;
-CREATE OR REPLACE VIEW {g}.latest_itemsets {lazily} AS FROM measured_itemset_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
-CREATE OR REPLACE VIEW {g}.latest_rules {lazily} AS FROM measured_rule_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE OR REPLACE VIEW {g}.itemsets {view_options} AS FROM measured_itemset_rows;
+CREATE OR REPLACE VIEW {g}.rules {view_options} AS FROM measured_rule_rows;
+CREATE OR REPLACE VIEW {g}.latest_itemsets {view_options} AS FROM measured_itemset_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE OR REPLACE VIEW {g}.latest_rules {view_options} AS FROM measured_rule_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
 
-CREATE OR REPLACE VIEW {g}.named_finding_rows {lazily} AS
+CREATE OR REPLACE VIEW {g}.named_finding_rows {view_options} AS
 SELECT
     run_id, rank, antecedent, consequent, count, antecedent_count, confidence, expected_count,
     stratified_lift, q_value, customers, excess_value, antecedent_labels, consequent_labels, run_name
 FROM measured_finding_rows;
 
-CREATE OR REPLACE VIEW {g}.findings {lazily} AS FROM named_finding_rows;
-CREATE OR REPLACE VIEW {g}.latest_findings {lazily} AS FROM named_finding_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
+CREATE OR REPLACE VIEW {g}.findings {view_options} AS FROM named_finding_rows;
+CREATE OR REPLACE VIEW {g}.latest_findings {view_options} AS FROM named_finding_rows WHERE run_id = (SELECT max(run_id) FROM run_rows);
 
 -- A row for each g-item of a rule and each category that it is under, itself included.
-CREATE OR REPLACE VIEW {g}.rule_items {lazily} AS
+CREATE OR REPLACE VIEW {g}.rule_items {view_options} AS
 SELECT members.run_id, rule_id, side, below.item, above.item AS under, above.label AS under_label
 FROM (
     SELECT run_id, rule_id, 'antecedent' AS side, unnest(antecedent_nos) AS item_no FROM rule_rows
@@ -197,7 +199,7 @@ JOIN (SELECT run_id, item_no, item, unnest(ancestor_nos || [item_no]) AS above_n
 JOIN run_items AS above ON above.run_id = members.run_id AND above.item_no = above_no;
 
 -- The baskets that support a rule. Ask it for one run and a few rules.
-CREATE OR REPLACE VIEW {g}.rule_baskets {lazily} AS
+CREATE OR REPLACE VIEW {g}.rule_baskets {view_options} AS
 WITH members AS (
     SELECT
         run_id,

@@ -13,7 +13,8 @@ ColumnArrays: TypeAlias = Mapping[str, NDArray[Any]]
 class Engine(Protocol):
     """A SQL engine with a table `baskets(basket_no, item_ids)`, for the length of one run.
 
-    Queries call tables by plain names. What `send` and `keep` make is gone after the run.
+    `table` gives the names by which queries call tables. What `send` and `keep` make is gone
+    after the run.
     """
 
     dialect: str
@@ -56,7 +57,8 @@ class Engine(Protocol):
     def keep(self, name: str, queries: list[str]) -> None:
         """Make a table of the queries' rows."""
 
-    def fetch(self, query: str) -> ColumnArrays: ...
+    def fetch(self, query: str) -> ColumnArrays:
+        """A query's columns, by name."""
 
     def stream(self, query: str) -> Iterator[list[NDArray[Any]]]:
         """A query's columns, some rows at a time, with lists laid end to end."""

@@ -53,22 +53,25 @@ class JoiningSqlCounter(SqlCounter):
             self._pairs.add(wanted, int(floor.min()), self._partners)
         return self._pairs.screen(batch, members, floor)
 
-    def _partners(self, members: Items, floor: int, room: int) -> Partners | None:
-        """The query gives each pair once, with the g-item of the lower `place` first."""
+    def _partners(self, members: Items, min_count: int, most_pairs: int) -> Partners | None:
+        """The g-items that reach `min_count` with each member, or None if there are too many.
+
+        The query gives each pair once, with the g-item of the lower `place` first.
+        """
         place = np.arange(len(self._likely_counts), dtype=np.int32)
         place[members] -= len(place)
         self._engine.send("heads", {"item": np.arange(len(place), dtype=np.int32), "place": place})
         tables = ("baskets", "nearest_items", "lineage", "heads")
         query = template("count/counter.frequent_pairs").format(
-            min_count=floor,
-            most_rows=min(room // 2 + 1, MOST_ROWS),
+            min_count=min_count,
+            most_rows=min(most_pairs // 2 + 1, MOST_ROWS),
             distinct="" if self._is_plain else "DISTINCT",
             **{name: self._engine.table(name) for name in tables},
         )
         self.query = rendered(query, self._engine.dialect)
         found = self._engine.fetch(self.query)
         one, other, counts = found["one_place"], found["other_place"], found["baskets"]
-        if len(counts) > min(room // 2, MOST_ROWS - 1):
+        if len(counts) > min(most_pairs // 2, MOST_ROWS - 1):
             self._scan_seconds = np.inf
             return None
         is_mirrored = (other < 0) & (one != other)

@@ -39,7 +39,7 @@ def offer_table(
     ranked = _rank_all(reader.ranker(), contents, n, int(threads))
 
     measure = session.sql("offers.votes_column") if options.by == "votes" else options.by
-    marks = [session.sql("offers.best_seller_column")] * options.fill
+    marks = [session.sql("offers.best_seller_column")] if options.fill else []
     query = session.sql(
         "offers.result",
         run=run["run_id"],

@@ -17,22 +17,44 @@ from gmine_sql.store.session import Session
 
 
 class Offer(NamedTuple):
-    """One g-item that a basket lacks."""
+    """An item or category that a basket lacks, as a `Recommender` offers it.
+
+    Attributes:
+        item: Its name.
+        label: What to call it in front of people.
+        score: The votes, or the measure that ranks. None for a best seller.
+        rule_id: The rule that speaks most for it. None for a best seller.
+        best_seller: Whether it only tops the offers up, with no rule for it.
+
+    Example:
+        >>> import gmine_sql
+        >>> with gmine_sql.connect() as db:
+        ...     _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["oats"]])
+        ...     recommender = db.mine(min_count=2, min_confidence=0.5).recommender()
+        >>> (offer,) = recommender(["tea"])
+        >>> offer.item, offer.score, offer.best_seller
+        ('jam', 1.0, False)
+    """
 
     item: str
     label: str
     score: float | None
-    """The votes, or the measure that ranks. None for a best seller."""
     rule_id: int | None
-    """The rule that speaks most for it. None for a best seller."""
     best_seller: bool
-    """Whether it only tops the offers up, with no rule for it."""
 
 
 class Recommender:
-    """A run's rules in memory, made by `Run.recommender`.
+    """A run's rules in memory, made by `Run.recommender`. Call it with a basket to get offers.
 
     It needs no open database, can be pickled, and may be called by several threads at once.
+
+    Example:
+        >>> import gmine_sql
+        >>> with gmine_sql.connect() as db:
+        ...     _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["oats"]])
+        ...     recommender = db.mine(min_count=2, min_confidence=0.5).recommender()
+        >>> [offer.item for offer in recommender(["jam"], n=3)]
+        ['tea']
     """
 
     def __init__(self, session: Session, run: Mapping[str, Any], options: OfferOptions) -> None:
@@ -62,7 +84,7 @@ class Recommender:
             InputError: If `basket` is not a list of items.
             OptionError: If `n` is not a whole number of at least 1.
 
-        `Run.recommender` has an example.
+        The class has an example.
         """
         if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
             raise InputError(f"A basket is a list of items, such as [{basket!r}]; got {basket!r}.")

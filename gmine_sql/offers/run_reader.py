@@ -39,7 +39,7 @@ class RunReader:
     def ranker(self) -> Ranker:
         """Read the rules. Where the baskets are known, most that none can match are left out."""
         session, by_votes = self._session, self._options.by == "votes"
-        pairs = session.arrays(self._sql("closures", purchases=self.purchases))
+        pairs = session.arrays(self._sql("offers.closures", purchases=self.purchases))
         size = session.value("offers.purchase_count", purchases=self.purchases)
         closures = Ragged.from_pairs(pairs["purchase_no"], pairs["item_no"], size)
         assortment = self._assortment()
@@ -56,7 +56,7 @@ class RunReader:
 
     def _sql(self, name: str, **parts: object) -> str:
         run_id = self._run["run_id"]
-        return self._session.sql(f"offers.{name}", run=run_id, assortment=self.assortment, **parts)
+        return self._session.sql(name, run=run_id, assortment=self.assortment, **parts)
 
     def _assortment_table(self) -> str:
         session, options = self._session, self._options
@@ -69,19 +69,21 @@ class RunReader:
         return session.scratch("assortment", query, {"level": options.level})
 
     def _purchase_table(self) -> str:
-        asked, names = self._asked, self._sql("own_names")
+        asked, names = self._asked, self._sql("offers.own_names")
         if asked is None or self._session.value("offers.any_unknown", asked=asked, own_names=names):
-            names = self._sql("all_names", own_names=names)
-        is_asked = "name IS NOT NULL" if asked is None else self._sql("is_asked", asked=asked)
-        query = self._sql("purchases", names=names, is_asked=is_asked)
+            names = self._sql("offers.all_names", own_names=names)
+        is_asked = (
+            "name IS NOT NULL" if asked is None else self._sql("offers.is_asked", asked=asked)
+        )
+        query = self._sql("offers.purchases", names=names, is_asked=is_asked)
         return self._session.scratch("purchases", query)
 
     def _assortment(self) -> Assortment:
         session = self._session
         counts, allowed = (
-            np.append(0, each) for each in session.arrays(self._sql("counts")).values()
+            np.append(0, each) for each in session.arrays(self._sql("offers.counts")).values()
         )
-        items, ancestors = session.arrays(self._sql("ancestors")).values()
+        items, ancestors = session.arrays(self._sql("offers.ancestors")).values()
         if self._is_strong:
             kept = allowed * counts / (counts + BASKETS_TO_TRUST)
             passed = 1 - kept
@@ -89,7 +91,9 @@ class RunReader:
             kept = passed = np.ones(len(counts))
         best_sellers = np.empty(0, np.int32)
         if self._options.fill:
-            best_sellers = session.arrays(self._sql("best_sellers"))["item_no"].astype(np.int32)
+            best_sellers = session.arrays(self._sql("offers.best_sellers"))["item_no"].astype(
+                np.int32
+            )
         above = Ragged.from_pairs(items, ancestors, len(counts))
         return Assortment(counts, above, kept, passed, best_sellers)
 
@@ -97,15 +101,15 @@ class RunReader:
         session, options, may_match = self._session, self._options, "true"
         if self._asked is not None:
             table = session.send("held", {"item_no": np.unique(held)})
-            may_match = self._sql("may_match", held=table)
-        said = self._sql("stated", may_match=may_match)
+            may_match = self._sql("offers.may_match", held=table)
+        said = self._sql("offers.stated", may_match=may_match)
         if options.by == "votes" and options.level is not None and not self._is_strong:
-            said = self._sql("implied", stated=said)
+            said = self._sql("offers.implied", stated=said)
         longest = session.value("offers.longest_antecedent", run=self._run["run_id"])
         return self._sql(
-            "by_votes" if options.by == "votes" else "by_measure",
-            offered=self._sql("offered", said=said, any_level=options.level is None),
-            members=", ".join(self._sql("member", i=i) for i in range(1, longest + 1)),
+            "offers.by_votes" if options.by == "votes" else "offers.by_measure",
+            offered=self._sql("offers.offered", said=said, any_level=options.level is None),
+            members=", ".join(self._sql("offers.member", i=i) for i in range(1, longest + 1)),
             by=options.by,
             baskets=self._run["baskets"],
             is_strong=self._is_strong,

@@ -14,14 +14,15 @@ KEYS = {"findings": "rank", "rules": "rule_id", "itemsets": "itemset_id"}
 FORMATS = ("csv", "parquet", "json", "jsonl")
 _LABELS = {"items": "labels", "antecedent": "antecedent_labels", "consequent": "consequent_labels"}
 _CELLS = {
-    ("csv", "VARCHAR[]"): "csv_list",
-    ("csv", "VARCHAR"): "csv_text",
-    ("json", "DOUBLE"): "json_number",
-    ("jsonl", "DOUBLE"): "json_number",
+    ("csv", "VARCHAR[]"): "present/export.csv_list",
+    ("csv", "VARCHAR"): "present/export.csv_text",
+    ("json", "DOUBLE"): "present/export.json_number",
+    ("jsonl", "DOUBLE"): "present/export.json_number",
 }
 
 
 def export(session: Session, run_id: int, path: FilePath, what: str, format: str | None) -> Path:
+    """Write a run's findings, rules or itemsets to a file, and return where it is."""
     return write_rows(session, _rows(session, run_id, what), path, format)
 
 
@@ -45,6 +46,7 @@ def write_rows(session: Session, rows: str, path: FilePath, format: str | None =
 
 
 def to_mlxtend(session: Session, run_id: int, what: str, labels: bool) -> Any:
+    """A run's rules or itemsets as a pandas frame with mlxtend's columns."""
     one_of("what", what, ("rules", "itemsets"))
     rows = _rows(session, run_id, what)
     if importlib.util.find_spec("pandas") is None:
@@ -64,4 +66,4 @@ def _rows(session: Session, run_id: int, what: str) -> str:
 def _cell(session: Session, format: str, column: str, type: str) -> str:
     if (format, type) not in _CELLS:
         return column
-    return f"{session.sql(f'present/export.{_CELLS[format, type]}', column=column)} AS {column}"
+    return f"{session.sql(_CELLS[format, type], column=column)} AS {column}"

@@ -26,10 +26,12 @@ def run_items(session: Session, run_id: int) -> dict[int, RunItem]:
 
 
 def labels(items: Mapping[int, RunItem], nos: Iterable[int]) -> list[str]:
+    """The labels of some of a run's g-items, in the order of their names."""
     return [items[no].label for no in sorted(nos)]
 
 
 def first_findings(session: Session, run_id: int, n: int) -> list[Finding]:
+    """A run's n best findings, best first."""
     items = run_items(session, run_id)
     rows = session.rows("present/patterns.findings", {"run": run_id, "n": n})
     return [

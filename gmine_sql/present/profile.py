@@ -10,7 +10,27 @@ SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 
 @dataclass(frozen=True)
 class Profile:
-    """With a `where`, only `baskets` and `frequent_items` are the segment's."""
+    """The shape of the loaded data, made by `Database.profile`. It prints as a table.
+
+    With a `where`, only `baskets` and `frequent_items` are the segment's.
+
+    Attributes:
+        baskets: The number of baskets.
+        items_per_basket: How many items a basket has on average.
+        items: The number of items sold.
+        categories: The number of categories in the taxonomy.
+        levels: The number of levels.
+        frequent_items: For each of a range of supports, a tuple of the support, the number of
+            baskets that it stands for, and how many items and categories reach it.
+
+    Example:
+        >>> import gmine_sql
+        >>> with gmine_sql.connect() as db:
+        ...     _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["tea"], ["oats"]])
+        ...     profile = db.profile()
+        >>> profile.baskets, profile.items_per_basket, profile.frequent_items[0]
+        (4, 1.5, (0.5, 2, 2))
+    """
 
     baskets: int
     items_per_basket: float
@@ -18,7 +38,6 @@ class Profile:
     categories: int
     levels: int
     frequent_items: list[tuple[float, int, int]]
-    """(support, the count that it stands for, the g-items that reach it)."""
 
     def __str__(self) -> str:
         rows = [

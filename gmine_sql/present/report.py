@@ -24,7 +24,13 @@ _LIBRARIES = {"plotly": "package_data/plotly.min.js", "itables": "html/dt_bundle
 
 @dataclass(frozen=True)
 class Plots:
-    """A run's plots, which a notebook displays inline. `html` is the page that draws them."""
+    """A run's plots, made by `Run.plot`. A notebook displays them inline.
+
+    Attributes:
+        html: The page that draws them. It needs no network, and can be saved as a file.
+
+    `Run.plot` has an example.
+    """
 
     html: str = field(repr=False)
 

@@ -15,13 +15,29 @@ from gmine_sql.store.session import Session
 
 @dataclass(frozen=True)
 class Summary:
-    """Prints as text, and displays as HTML in a notebook."""
+    """What a run found, made by `Run.summary`. It prints as text, and as HTML in a notebook.
+
+    Attributes:
+        headline: The run, its number of baskets, and its thresholds and constraints.
+        result: How many patterns it found, and in what time.
+        heading: The title of the list that follows.
+        findings: The first findings or, for a run without rules, the commonest itemsets. Each has
+            a `claim`, its `evidence` and perhaps `more`.
+        advice: What else a reader should know, a line for each point. It may be empty.
+
+    Example:
+        >>> import gmine_sql
+        >>> with gmine_sql.connect() as db:
+        ...     _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["oats"]])
+        ...     summary = db.mine(min_count=2).summary()
+        >>> summary.findings[0].claim, summary.findings[0].evidence
+        ('jam + tea', '2 baskets (66.7%)')
+    """
 
     headline: str
     result: str
     heading: str
     findings: list[wording.Statement]
-    """The first findings or, for a run without rules, the commonest itemsets."""
     advice: str
 
     def __str__(self) -> str:

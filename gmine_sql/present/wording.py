@@ -87,10 +87,12 @@ def numbered(statements: Sequence[Statement]) -> list[str]:
 
 
 def together(labels: Sequence[str]) -> str:
+    """Several g-items as one phrase, such as "Tea + Jam"."""
     return " + ".join(labels)
 
 
 def title(info: Mapping[str, Any]) -> str:
+    """A run's id, with its name if it has one."""
     return f"Run {info['run_id']}" + (f" ({info['run_name']})" if info["run_name"] else "")
 
 
@@ -107,6 +109,7 @@ def question(info: Mapping[str, Any]) -> str:
 
 
 def answer(info: Mapping[str, Any]) -> str:
+    """How many itemsets and rules a run has, and of which form."""
     found = counted(info["itemset_count"], f"{info['itemsets']} itemset")
     if info["min_confidence"] is None:
         return found

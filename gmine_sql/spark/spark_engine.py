@@ -28,6 +28,8 @@ ENCODING_SECONDS_PER_ROW = 1.8e-6
 
 
 class SparkEngine:
+    """The baskets that meet `where`, or all. `count.engine.Engine` describes each member."""
+
     dialect = "spark"
     is_local = False
     lays_out_by_slab = False

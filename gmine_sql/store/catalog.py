@@ -14,14 +14,25 @@ from gmine_sql.store.session import Session
 
 @dataclass(frozen=True)
 class Survey:
-    """The g-items that may reach a threshold. Arrays are by g-item, with a dummy at 0."""
+    """The g-items that may reach a threshold, numbered from 1 with descendants first.
+
+    Arrays are by g-item, with a dummy at 0.
+
+    Attributes:
+        ids: Each g-item's stored `item_id`.
+        name_order: Its place in the order of names.
+        bounds: An upper bound on its count: the sum of the counts of the sold items under it.
+        taxonomy: The parents and ancestors among these g-items.
+        nearest_items: By `item_id`, the nearest g-items that an item is or is under. An item too
+            rare to be a g-item still counts for its categories in this way.
+        query: The SQL that found the g-items.
+    """
 
     ids: Items
     name_order: Ints
     bounds: Ints
     taxonomy: Taxonomy
     nearest_items: Ragged
-    """For each item's id, the nearest g-items that it is or is under."""
     query: str
 
     def members(self, items: Items) -> Ragged:

@@ -37,6 +37,11 @@ def callers_connection(database: object) -> duckdb.DuckDBPyConnection:
 
 
 def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckDBPyConnection:
+    """Open a local database file or `:memory:`. A missing file is created, unless `read_only`.
+
+    Raises:
+        DatabaseError: The path is no local DuckDB file, or another process has locked it.
+    """
     if os.fspath(database).startswith(":memory:"):
         if read_only:
             raise DatabaseError(
@@ -84,6 +89,7 @@ def open_file(database: str | os.PathLike[str], read_only: bool) -> duckdb.DuckD
 
 
 def close_file(connection: duckdb.DuckDBPyConnection) -> None:
+    """Close a connection that `open_file` made."""
     _writers.pop(connection, None)
     connection.close()
 

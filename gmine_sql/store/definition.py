@@ -12,7 +12,7 @@ from gmine_sql.store.templates import literal, template
 
 FORMAT_VERSION = 2
 
-_LAZILY = "" if duckdb.__version__.startswith("1.") else "WITH (defer_binding = true)"
+_VIEW_OPTIONS = "" if duckdb.__version__.startswith("1.") else "WITH (defer_binding = true)"
 """A hint from DuckDB 2.0 on. Binding each view as it is made would triple the schema's cost."""
 
 
@@ -33,12 +33,12 @@ def create_table(schema: str, table: str) -> str:
     return f"CREATE TABLE {schema}.{table} ({columns});"
 
 
-def create_views(schema: str, lazily: str = _LAZILY) -> str:
+def create_views(schema: str, view_options: str = _VIEW_OPTIONS) -> str:
     """The statements that create or renew every view in a schema, whose name comes quoted."""
     measures = template("views.measures")
     return f"{template('views.data')}\n{template('views.results')}".format(
         g=schema,
-        lazily=lazily,
+        view_options=view_options,
         detail_types=literal(json.dumps(DETAIL_TYPES)),
         measured_rules=measures.format(rules="rule_rows", more=""),
         measured_findings=measures.format(
@@ -57,7 +57,7 @@ def objects() -> tuple[str, ...]:
 @functools.cache
 def digest() -> str:
     """Changes whenever the definition of a table or a view does."""
-    text = template("schema.tables") + create_views("g", lazily="")
+    text = template("schema.tables") + create_views("g", view_options="")
     return f"{zlib.crc32(text.encode()):08x}"
 
 

@@ -15,6 +15,8 @@ from gmine_sql.store.session import Session
 
 
 class DuckDbEngine:
+    """The baskets that meet `where`, or all. `count.engine.Engine` describes each member."""
+
     dialect = "duckdb"
     is_local = True
     lays_out_by_slab = True

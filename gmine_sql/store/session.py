@@ -36,14 +36,6 @@ log = logging.getLogger(__name__)
 
 Parameters = Mapping[str, Any] | None
 
-_STATE = """
-    SELECT
-        txid_current(),
-        current_setting('default_order'),
-        current_setting('default_collation'),
-        NOT current_setting('integer_division')
-            AND current_setting('preserve_identifier_case')::VARCHAR IN ('preserve_case', 'true')
-"""
 MAX_PARSED = 512
 _parsed: dict[str, list[duckdb.Statement]] = {}
 """Parsing is a third of a small statement's time, and most come again in every operation.
@@ -51,9 +43,24 @@ _parsed: dict[str, list[duckdb.Statement]] = {}
 Settings such as integer_division act on parsing, so these are all parsed with DuckDB's defaults.
 """
 _PREFIX = f"gmine_{uuid.uuid4().hex[:8]}_"
+"""Keeps the names of temporary tables and views apart from the caller's."""
+_BYTE_ORDER_COLLATIONS = ("", "binary", "c", "posix")
 
 
 class Session:
+    """A connection and the schema in which gmine keeps its tables.
+
+    `sql`, `rows` and `value` take the name of a query in `sql/`, as `templates.py` describes. The
+    other methods take finished SQL.
+
+    Attributes:
+        schema: The schema's name, as the user gave it.
+        catalog: The name of the database that holds it.
+        qualified: Both, quoted. It is the `{g}` of the queries.
+        in_callers_transaction: Whether the operation under way runs in the caller's transaction.
+        turn: The lock that a thread holds while it uses the connection.
+    """
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, schema: str, read_only: bool) -> None:
         self.connection, self.schema, self.read_only = connection, schema, read_only
         self._parses_by_default = True  # The statements that find this out parse alike anyway.
@@ -76,6 +83,7 @@ class Session:
         return template(query).format(g=self.qualified, **parts)
 
     def execute(self, sql: str, parameters: Parameters = None) -> duckdb.DuckDBPyConnection:
+        """Run one or more statements, and return the last one's result. It takes the parameters."""
         log.debug("%s", sql)
         if (statements := _parsed.get(sql)) is None:
             if len(_parsed) >= MAX_PARSED:
@@ -95,14 +103,17 @@ class Session:
         return self.execute(self.sql(query, **parts), parameters).fetchall()
 
     def value(self, query: str, parameters: Parameters = None, /, **parts: object) -> Any:
+        """The first cell of a named query's result."""
         return self.rows(query, parameters, **parts)[0][0]
 
     def records(self, sql: str, parameters: Parameters) -> list[dict[str, Any]]:
+        """A query's rows, as dicts by column name."""
         result = self.execute(sql, parameters)
         names = [column[0] for column in result.description]
         return [dict(zip(names, row)) for row in result.fetchall()]
 
     def arrays(self, sql: str) -> dict[str, NDArray[Any]]:
+        """A query's columns, as NumPy arrays by name."""
         return {name: np.asarray(column) for name, column in self.execute(sql).fetchnumpy().items()}
 
     def batches(self, sql: str) -> Iterator[list[NDArray[Any]]]:
@@ -112,13 +123,12 @@ class Session:
 
     def database_files(self) -> set[Path]:
         """The files of the attached databases and their logs, with links followed."""
-        names = self.execute(
-            "SELECT path FROM duckdb_databases() WHERE path IS NOT NULL"
-        ).fetchall()
+        names = self.rows("session.database_files")
         return {Path(name + end).resolve() for (name,) in names for end in ("", ".wal")}
 
     def size_of(self, table: str) -> int:
-        return int(self.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+        """The number of rows in a table."""
+        return int(self.value("session.size_of", table=table))
 
     def relation(self, sql: str) -> duckdb.DuckDBPyRelation:
         """A lazy relation for the user, with errors in its text as ours."""
@@ -140,13 +150,14 @@ class Session:
         return self.turn.share(held.select(", ".join(as_typed)))
 
     def scratch_name(self, name: str) -> str:
+        """What `scratch`, `view` and `send` call the table that they make under this name."""
         return _PREFIX + name
 
     def scratch(self, name: str, sql: str, parameters: Parameters = None) -> str:
         """Keep a query's rows in a temporary table until the operation ends."""
         table = self.scratch_name(name)
         self._tables.add(table)
-        self.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {sql}", parameters).fetchall()
+        self.rows("session.create_scratch", parameters, table=table, rows=sql)
         return table
 
     def view(self, name: str, data: object) -> str:
@@ -157,7 +168,7 @@ class Session:
         return view
 
     def send(self, name: str, columns: ArrowColumns) -> str:
-        """The same for arrays of numbers, which are freed when others are sent under the name."""
+        """Let queries read arrays of numbers. Sending others under the same name frees them."""
         table = arrow_table(columns)
         view = self.view(name, table)
         if view in self._sent:
@@ -171,7 +182,7 @@ class Session:
             with self.connection.cursor() as side, interruptible(side):
                 for name, data in views.items():
                     side.register(self.scratch_name(name), data)
-                side.execute(f"SELECT max(hash(COLUMNS(*))) FROM ({sql})").fetchall()
+                side.execute(self.sql("session.rehearse", rows=sql)).fetchall()
 
     def on_failure(self, undo: Callable[[], object] | None) -> None:
         """Say how to take back the writes that follow, or with None that there is no way."""
@@ -220,17 +231,12 @@ class Session:
 
     def _transaction_id(self) -> int:
         """Each statement gets a new one, unless a transaction is open."""
-        return int(self.execute("SELECT txid_current()").fetchall()[0][0])
+        return int(self.value("session.transaction_id"))
 
     def _look_at_connection(self) -> int:
         """Refuse settings that would change answers. Returns the transaction's id."""
-        transaction, order, collation, self._parses_by_default = self.execute(_STATE).fetchall()[0]
-        if order.upper().startswith("DESC") or collation.lower() not in (
-            "",
-            "binary",
-            "c",
-            "posix",
-        ):
+        transaction, order, collation, self._parses_by_default = self.rows("session.state")[0]
+        if order.upper().startswith("DESC") or collation.lower() not in _BYTE_ORDER_COLLATIONS:
             raise DatabaseError(
                 "This connection's default_order or default_collation would change how items are "
                 "sorted and told apart. RESET both while gmine_sql uses it."
@@ -239,11 +245,11 @@ class Session:
 
     def _headroom(self) -> duckdb.DuckDBPyConnection:
         """Holds a little of DuckDB's memory until it is closed, since even ROLLBACK needs some."""
-        return self.connection.cursor().execute("SELECT repeat('x', 128) || range FROM range(4096)")
+        return self.connection.cursor().execute(self.sql("session.headroom"))
 
     def _abort(self) -> None:
         """Make sure that nobody commits a write that is half done."""
-        self.execute("SELECT error('half-done write')").fetchall()
+        self.rows("session.abort")
 
     def _recover(self, begun: bool, earlier_writes: int, earlier_objects: set[str]) -> bool:
         """Take back an operation. Returns whether the transaction around it is intact."""
@@ -273,6 +279,6 @@ class Session:
             if view in self._sent:
                 self._sent.pop(view).release()
         for table in self._tables - keep:
-            self.execute(f"DROP TABLE IF EXISTS temp.main.{table}").fetchall()
+            self.rows("session.drop_scratch", table=table)
         self._views &= keep
         self._tables &= keep

@@ -30,7 +30,11 @@ class RunItem(NamedTuple):
 
 
 class StoredRun:
-    """Its g-items are numbered afresh, descendants first, as `model.lattice` needs them."""
+    """A run's stored patterns, with what follows from them.
+
+    A g-item has two numbers here. Its `item_no` is the stored one, in the order of names. Its
+    *number* is for `model.lattice`, which needs descendants first.
+    """
 
     def __init__(self, session: Session, row: Mapping[str, Any]) -> None:
         self._session, self._row, self._run = session, row, {"run": row["run_id"]}
@@ -46,6 +50,7 @@ class StoredRun:
         self._by_name |= {each.item: self._numbers[no] for no, each in enumerate(self.items, 1)}
 
     def expand_itemsets(self) -> Iterator[ItemNames]:
+        """Every frequent g-itemset that the stored ones stand for, within the run's constraints."""
         lattice = self._searched
         tops = [
             self._closure(nos)
@@ -56,6 +61,7 @@ class StoredRun:
         return (self._names(each) for each in members if not self._itemset_breach(each))
 
     def expand_rules(self) -> Iterator[tuple[ItemNames, ItemNames]]:
+        """Every strong rule that the stored ones imply, as (antecedent, consequent)."""
         need_rules(self._row)
         lattice, stored = self._searched, self._session.rows("results.rule_numbers", self._run)
         tops: list[Rule] = [
@@ -66,6 +72,7 @@ class StoredRun:
         return ((self._names(a), self._names(c)) for a, c in sides if not self._rule_breach(a, c))
 
     def is_frequent(self, names: Sequence[str]) -> bool:
+        """Whether some stored itemset contains these g-items, or g-items under them."""
         members = self._members(names, "items")
         if members is None:
             return False
@@ -77,6 +84,7 @@ class StoredRun:
         )
 
     def implies(self, antecedent: Sequence[str], consequent: Sequence[str]) -> bool:
+        """Whether some stored rule implies this one, which is then strong."""
         need_rules(self._row)
         left, right = (
             self._members(antecedent, "antecedent"),
@@ -149,6 +157,7 @@ class StoredRun:
         return None
 
     def _holds_all(self, members: list[int]) -> str:
+        """SQL for whether a row's `item_nos` has each member, or a g-item under it."""
         below = [
             [
                 no
@@ -160,6 +169,7 @@ class StoredRun:
         return " AND ".join(f"list_has_any(item_nos, {nos})" for nos in below)
 
     def _barred(self, members: list[int]) -> str | None:
+        """The option that kept one of these g-items out of the run, if any."""
         allowed = all(self.items[self._nos[each] - 1].allowed for each in members)
         return None if allowed else "exclude" if self._row["exclude"] else "levels"
 
@@ -170,6 +180,7 @@ class StoredRun:
         return None if self._contains_named(members, "containing") else "containing"
 
     def _rule_breach(self, antecedent: list[int], consequent: list[int]) -> str | None:
+        """The constraint that a rule does not satisfy, if any."""
         if not self._contains_named(antecedent, "antecedent"):
             return "antecedent"
         if len(consequent) > (self._row["max_consequent"] or len(consequent)):
@@ -204,6 +215,7 @@ class StoredRun:
 
 
 def need_rules(row: Mapping[str, Any]) -> None:
+    """Raise an `OptionError` if the run with this row of `runs` was mined without rules."""
     if row["min_confidence"] is None:
         raise OptionError(
             Message("Run {number} has no rules. Mine with {min_confidence}.", number=row["run_id"])

@@ -36,6 +36,7 @@ class Turn:
 
     @property
     def forked(self) -> bool:
+        """Whether this process is a fork of the one that opened the connection."""
         return os.getpid() != self._process
 
     def __enter__(self) -> None:

@@ -1,6 +1,7 @@
 """Streams one run into its tables."""
 
 import json
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -25,11 +26,15 @@ TRACED_NODES_PER_INSERT = 2000
 
 
 class RunWriter:
+    """Gives a new run its id, and stores its rows as the search finds them.
+
+    `add_items` comes before any pattern, and `finish` comes last. If the operation fails, the rows
+    are taken back. More than `max_patterns` patterns raise a `LimitError`.
+    """
+
     def __init__(self, session: Session, max_patterns: int) -> None:
         self._session, self._max_patterns = session, max_patterns
-        self.run_id: int = session.value(
-            "results.next_run_id", sequence=literal(f"{session.qualified}.run_ids")
-        )
+        self.run_id = _next_run_id(session)
         session.on_failure(lambda: drop_run(session, self.run_id))
         self.itemsets = self.false_positives = self.rules = 0
         self._item_no = np.zeros(1, np.int32)
@@ -60,7 +65,7 @@ class RunWriter:
         }
         session, sent = self._session, self._session.send("found", found)
         has_labels = session.value("results.may_have_labels", found=sent)
-        labels = session.sql(f"results.{'labels' if has_labels else 'no_labels'}", found=sent)
+        labels = session.sql("results.labels" if has_labels else "results.no_labels", found=sent)
         session.rows("results.add_items", run=self.run_id, found=sent, labels=labels)
 
     def item_names(self) -> dict[int, str]:
@@ -74,13 +79,15 @@ class RunWriter:
             self._session.rows("results.add_trace", {"nodes": json.dumps(some)}, run=self.run_id)
 
     def add_segment(self, baskets: str) -> None:
+        """Store which baskets met the run's `where`. `baskets` is their table."""
         self._session.rows("results.add_segment", run=self.run_id, baskets=baskets)
 
     def add_itemsets(self, found: Itemsets) -> None:
+        """Store itemsets. One that has a witness is a false positive, and gets no `itemset_id`."""
         size, checked = len(found.counts), found.witness is not None
         witness = np.zeros(size, np.int32) if found.witness is None else found.witness
         true, candidates = witness == 0, self.itemsets + self.false_positives
-        itemset_ids = (self.itemsets + np.cumsum(true)) * true
+        itemset_ids = np.where(true, self.itemsets + np.cumsum(true), 0)
         self.itemsets += int(np.count_nonzero(true))
         self.false_positives += int(np.count_nonzero(witness))
         self._check_limit()
@@ -94,6 +101,7 @@ class RunWriter:
         self._itemsets.add(rows, size)
 
     def add_rules(self, found: MeasuredRules) -> None:
+        """Store rules, numbered in the order in which they come."""
         rules, first = found.rules, self.rules + 1
         self.rules += len(rules.counts)
         self._check_limit()
@@ -136,6 +144,7 @@ class RunWriter:
     def add_batch(
         self, place: str, nodes: int, counts: int, seconds: float, sql: str | None
     ) -> None:
+        """Store a row of `batches`. `place` is where it was counted: "sql" or "memory"."""
         query_no = self._queries.setdefault(sql, len(self._queries) + 1)
         self._batches.append((place == "sql", nodes, counts, seconds, query_no))
         if len(self._batches) >= ROWS_PER_INSERT:
@@ -203,6 +212,19 @@ class RunWriter:
         self._session.rows(query, parameters, run=self.run_id, found=found)
 
 
+def _next_run_id(session: Session) -> int:
+    """`nextval` takes a name as text, in which DuckDB 1.5 has no way to write a double quote."""
+    if '"' not in session.catalog + session.schema:
+        sequence = literal(f"{session.qualified}.run_ids")
+        return int(session.value("results.next_run_id", sequence=sequence))
+    view = f"next_run_id_{uuid.uuid4().hex}"  # No two connections may create the same view.
+    session.rows("results.create_run_id_view", view=view)
+    try:
+        return int(session.value("results.read_run_id_view", view=view))
+    finally:
+        session.rows("results.drop_run_id_view", view=view)
+
+
 class _Waiting:
     """Gathers a table's rows until there are enough for an insert."""
 
@@ -233,4 +255,5 @@ def _end_to_end(columns: list[Any]) -> Any:
 
 
 def drop_run(session: Session, run_id: int) -> None:
+    """Delete a run from every table."""
     session.rows("results.drop_run", run=int(run_id))

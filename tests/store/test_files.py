@@ -91,3 +91,13 @@ def test_an_empty_file_becomes_a_database(tmp_path):
     path = written(tmp_path, "", "made-by-mktemp")
     loaded(SHOP, database=path).close()
     assert baskets_of(gmine_sql.connect(path)) == SHOP
+
+
+@pytest.mark.parametrize(("file", "schema"), [("shop", 'my "best"'), ('a"b', "gmine")])
+def test_double_quotes_in_the_names_of_file_and_schema(tmp_path, file, schema):
+    path = tmp_path / f"{file}.duckdb"
+    for run_id in (1, 2):
+        with gmine_sql.connect(path, schema=schema) as db:
+            db.load_transactions([["tea", "jam"]], if_exists="replace")
+            assert db.mine(min_count=1).info["run_id"] == run_id
+            assert not db.sql("FROM duckdb_views() WHERE view_name LIKE 'next_run%'").fetchall()

@@ -35,6 +35,7 @@ def name(text: str) -> Markup:
 
 
 def phrase(*parts: str) -> Markup:
+    """Text and markup that stand together within a line."""
     return element("span", *parts)
 
 
@@ -44,10 +45,12 @@ def names(labels: Sequence[str]) -> Markup:
 
 
 def title(*parts: str) -> Markup:
+    """A heading in bold."""
     return element("p", element("strong", *parts), style="margin: 0.8em 0 0.3em")
 
 
 def note(*parts: str) -> Markup:
+    """A paragraph in fainter type."""
     return element("p", *parts, style="opacity: 0.75; max-width: 52em; margin: 0.4em 0")
 
 
@@ -68,11 +71,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], sides: str) ->
 
 
 def picture(width: int, height: int, description: str, *shapes: Markup) -> Markup:
+    """An SVG of some shapes. `description` is for screen readers."""
     style = f"width: {width}px; height: {height}px; max-width: none; vertical-align: middle"
     return element("svg", *shapes, role="img", aria_label=description, style=style)
 
 
 def line(x1: float, y1: float, x2: float, y2: float, **attributes: object) -> Markup:
+    """A straight line in a `picture`."""
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, **attributes)
 
 
