@@ -1,4 +1,16 @@
-"""Maximal frequent generalized itemsets and essential generalized rules, inside DuckDB."""
+"""Maximal frequent generalized itemsets and essential generalized rules, inside DuckDB.
+
+`connect` gives a `Database`, which loads baskets and a taxonomy. Its `mine` gives a `Run`, which
+holds the itemsets, the rules and the findings.
+
+Example:
+    >>> import gmine_sql
+    >>> db = gmine_sql.connect()
+    >>> _ = db.load_transactions([["tea", "jam"], ["coffee", "jam"]])
+    >>> _ = db.load_taxonomy([("tea", "drink"), ("coffee", "drink")])
+    >>> db.mine(min_count=2).itemsets.select("items").fetchall()
+    [(['drink', 'jam'],)]
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -52,3 +64,8 @@ def __getattr__(name: str) -> Any:
             if found is not None:
                 return found
     raise AttributeError(f"module 'gmine_sql' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """The public names, so that completion offers them before they are imported."""
+    return [*__all__, "__version__"]

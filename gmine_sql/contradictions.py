@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message, Option
 from gmine_sql.store import catalog
 from gmine_sql.store.session import Session
 
@@ -34,8 +35,13 @@ def refuse_contradictions(
             found, cause = found.intersection(on_levels), "levels"
         if not found:
             raise OptionError(
-                f"{option} asks for {_listed(items)}, but {cause} rules that out, along with all "
-                "that is under it. Change one of the two."
+                Message(
+                    "{option} asks for {names}, but {cause} rules that out, along with all "
+                    "that is under it. Change one of the two.",
+                    option=Option(option),
+                    names=_listed(items),
+                    cause=Option(cause),
+                )
             )
         return found
 
@@ -75,8 +81,15 @@ def _check_length(
         pattern = "A rule" if implied or predictable else "A pattern"
         more = " and a consequent" if needs_consequent else ""
         raise OptionError(
-            f"{pattern} with {_listed(apart)}{more} has at least {least} g-items, but "
-            f"max_length is {max_length}. Raise max_length, or name fewer."
+            Message(
+                "{pattern} with {names}{more} has at least {least} g-items, but "
+                "{max_length} is {most}. Raise {max_length}, or name fewer.",
+                pattern=pattern,
+                names=_listed(apart),
+                more=more,
+                least=least,
+                most=max_length,
+            )
         )
 
 

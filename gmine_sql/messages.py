@@ -29,8 +29,12 @@ class Option:
 
     @property
     def value(self) -> object:
-        """The value that the message gives the option, or None."""
-        return ast.literal_eval(self.assignment[1:]) if self.assignment[1:] else None
+        """The value that the message gives the option, or None. What is no literal stays text."""
+        written = self.assignment[1:]
+        try:
+            return ast.literal_eval(written) if written else None
+        except (ValueError, SyntaxError):
+            return written
 
     def __str__(self) -> str:
         return self.name + self.assignment

@@ -1,4 +1,4 @@
-"""The keywords of `mine`, checked before anything runs."""
+"""The checks of single values, and the options of `mine` that must go together."""
 
 import math
 import re
@@ -10,26 +10,25 @@ from typing import Any
 from gmine_sql.errors import OptionError
 from gmine_sql.messages import Message, Option
 
-ITEMSETS = ("maximal", "closed", "frequent")
-RULES = ("essential", "strong")
-COUNTING = ("auto", "sql", "memory")
 SERVES = {
-    "classification": ITEMSETS,
+    "classification": ("maximal", "closed", "frequent"),
     "published": ("maximal",),
     "prutax": ("frequent",),
     "lattice": ("maximal",),
     "cumulate": ("frequent",),
     "basic": ("frequent",),
 }
+"""For each algorithm, the forms of itemsets that it can find."""
 MAX_PATTERNS = 25_000_000
 NAME_LISTS = ("exclude", "containing", "antecedent", "consequent")
-
-Names = str | int | float | Iterable[str | int | float]
 
 
 @dataclass
 class Options:
-    """Each field has a column in `runs`. `Database.mine` says what they mean."""
+    """The options of one run. Each has a column in `runs`.
+
+    `Database.mine` declares them and checks each. This class checks that they go together.
+    """
 
     min_support: float | None
     min_count: int | None
@@ -70,34 +69,9 @@ class Options:
                     got=got,
                 )
             )
-        for name in ("min_support", "min_confidence"):
-            self._convert(name, _share)
-        for name in (
-            "min_count",
-            "top_k",
-            "batch_size",
-            "threads",
-            "max_patterns",
-            "max_length",
-            "max_consequent",
-        ):
-            self._convert(name, positive)
-        if not _is_number(self.sigma) or not -1 <= self.sigma <= 1:
-            raise must_be("sigma", "a number from -1 to 1", self.sigma)
-        self.sigma = float(self.sigma)
-        for name in ("where", "run_name"):
-            self._convert(name, some_text)
-        one_of("itemsets", self.itemsets, ITEMSETS)
-        one_of("rules", self.rules, RULES)
-        one_of("counting", self.counting, COUNTING)
-        one_of("algorithm", self.algorithm, SERVES)
-        if not isinstance(self.trace, bool):
-            raise must_be("trace", "True or False", self.trace)
+        for name in (*NAME_LISTS, "levels", "adjust_for"):
+            setattr(self, name, getattr(self, name) or [])
         self._check_combination()
-
-    def _convert(self, name: str, convert: Any) -> None:
-        if getattr(self, name) is not None:
-            setattr(self, name, convert(name, getattr(self, name)))
 
     def _check_combination(self) -> None:
         algorithm = _choice("algorithm", self.algorithm)
@@ -159,17 +133,20 @@ def must_be(name: str, allowed: str, value: object, advice: Message | str = "") 
 
 
 def one_of(name: str, value: object, allowed: Collection[str]) -> None:
+    """Refuse a value that is not among the choices."""
     if not isinstance(value, str) or value not in allowed:
         raise must_be(name, f"one of {', '.join(map(repr, allowed))}", value)
 
 
 def positive(name: str, value: object) -> int:
+    """A whole number of at least 1 that fits a database's integer."""
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) < 2**62:
         raise must_be(name, "a whole number of at least 1", value)
     return int(value)
 
 
 def some_text(name: str, value: object) -> str:
+    """Text that is not blank."""
     if not isinstance(value, str) or not value.strip():
         raise must_be(name, "text that is not blank", value)
     return value
@@ -194,16 +171,18 @@ def item_text(value: object) -> str | None:
         return value
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if _is_number(value) and not isinstance(value, Integral):
+    if is_number(value) and not isinstance(value, Integral):
         number = float(value)  # type: ignore[arg-type]
         return None if math.isnan(number) else str(int(number) if number.is_integer() else value)
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def name_list(option: str, names: Names | None) -> list[str]:
+def name_list(option: str, names: object) -> list[str]:
     """One name or several, each once."""
-    many = isinstance(names, Iterable) and not isinstance(names, str)
-    values = [] if names is None else list(names) if many else [names]  # type: ignore[arg-type]
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        values = list(names)
+    else:
+        values = [] if names is None else [names]
     texts = [(item_text(value) or "").strip() for value in values]
     if not all(texts):
         raise OptionError(
@@ -214,15 +193,41 @@ def name_list(option: str, names: Names | None) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def _is_number(value: object) -> bool:
+def one_name(option: str, value: object) -> str:
+    """The one name that an option takes, as text."""
+    names = name_list(option, value)
+    if len(names) != 1:
+        raise OptionError(
+            Message("{option} takes one name; got {value!r}.", option=Option(option), value=value)
+        )
+    return names[0]
+
+
+def not_negative(name: str, value: object) -> int:
+    """A whole number of at least 0."""
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise must_be(name, "a whole number that is not negative", value)
+    return int(value)
+
+
+def true_or_false(name: str, value: object) -> bool:
+    """A bool, since text such as "no" would otherwise count as true."""
+    if not isinstance(value, bool):
+        raise must_be(name, "True or False", value)
+    return value
+
+
+def is_number(value: object) -> bool:
+    """Whether this is a real number. Python counts True as one, and this does not."""
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _share(name: str, value: Any) -> float:
-    if _is_number(value) and 0 < value <= 1:
+def share(name: str, value: Any) -> float:
+    """A number above 0 and at most 1. A percentage gets advice."""
+    if is_number(value) and 0 < value <= 1:
         return float(value)
     advice: Message | str = ""
-    if _is_number(value) and 1 < value <= 100:
+    if is_number(value) and 1 < value <= 100:
         advice = f" For {value}%, pass {value / 100:g}."
         if name == "min_support":
             advice = Message("{first} For a number of baskets, use {min_count}.", first=advice)

@@ -4,17 +4,32 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from gmine_sql.errors import OptionError
+from gmine_sql.options import must_be
 
 
 class Progress(NamedTuple):
-    """What a `progress` callback gets after each batch."""
+    """What the `progress` function of `mine` gets after each batch.
+
+    Attributes:
+        batches: How many batches have been counted.
+        nodes: How many nodes of the search have been counted.
+        waiting: The nodes known to be still to count. It is 0 at the end, and may grow before that.
+        itemsets: How many itemsets have been found.
+        rules: How many rules have been found.
+
+    Example:
+        >>> import gmine_sql
+        >>> db = gmine_sql.connect()
+        >>> _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["tea"]])
+        >>> steps = []
+        >>> _ = db.mine(min_count=2, progress=steps.append)
+        >>> steps[-1].waiting, steps[-1].itemsets
+        (0, 1)
+    """
 
     batches: int
     nodes: int
-    """Counted so far."""
     waiting: int
-    """Nodes known to be still to count. It is 0 at the end, and may grow before that."""
     itemsets: int
     rules: int
 
@@ -24,6 +39,7 @@ Callback = Callable[[Progress], object]
 
 @contextmanager
 def reporter(progress: Callback | bool | None) -> Iterator[Callback]:
+    """The function to tell of each batch: the user's, one that draws a bar, or an idle one."""
     if callable(progress):
         yield progress
     elif progress is True:
@@ -41,4 +57,4 @@ def reporter(progress: Callback | bool | None) -> Iterator[Callback]:
     elif progress is None or progress is False:
         yield lambda _: None
     else:
-        raise OptionError(f"progress must be True or a function; got {progress!r}.")
+        raise must_be("progress", "True or a function", progress)

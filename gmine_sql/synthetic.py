@@ -4,6 +4,8 @@ Patterns are drawn from all levels of a random forest. A basket is a run of patt
 members lost and each category replaced by a product under it.
 """
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterator
@@ -14,9 +16,17 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 
+from gmine_sql.declarations import checked
 from gmine_sql.errors import GmineError, OptionError
 from gmine_sql.kernels.arrays import Floats, Ints, offsets, owners, spread
-from gmine_sql.options import positive
+from gmine_sql.messages import Message
+from gmine_sql.option_kinds import (
+    Count,
+    Fanout,
+    MeanSize,
+    Ratio,
+    Seed,
+)
 from gmine_sql.store.database_files import quiet
 from gmine_sql.store.templates import literal, template
 
@@ -33,42 +43,60 @@ class Files(NamedTuple):
     """Parquet with the columns child and parent."""
 
 
+@checked
 def generate(
     folder: str | os.PathLike[str],
     *,
-    baskets: int = 10_000,
-    items: int = 1000,
-    levels: int | None = None,
-    roots: int = 5,
-    fanout: float | None = None,
-    depth_ratio: float = 1.0,
-    basket_size: float = 5.0,
-    patterns: int = 300,
-    pattern_length: float = 4.0,
-    seed: int = 0,
+    baskets: Count = 10_000,
+    items: Count = 1000,
+    levels: Count | None = None,
+    roots: Count = 5,
+    fanout: Fanout | None = None,
+    depth_ratio: Ratio = 1.0,
+    basket_size: MeanSize = 5.0,
+    patterns: Count = 300,
+    pattern_length: MeanSize = 4.0,
+    seed: Seed = 0,
 ) -> Files:
-    """Write `baskets.parquet` and `taxonomy.parquet` into a folder that does not have them yet.
+    """Write synthetic baskets with planted patterns, and their taxonomy, as two Parquet files.
 
-    `items` counts the products, which are the leaves. The forest has `levels` levels (5 if neither
-    is given), or as many as `fanout` makes. `depth_ratio` is how much likelier a pattern's member
-    is to come from one level than from the level above. Sizes and lengths are Poisson means.
+    Args:
+        folder: Gets `baskets.parquet` and `taxonomy.parquet`, which it must not have yet.
+        baskets: How many baskets to make.
+        items: How many products there are. They are the leaves of the taxonomy.
+        levels: The height of the taxonomy. It is 5 unless this or `fanout` is given.
+        roots: How many top categories there are.
+        fanout: The mean number of children of a category, in place of `levels`.
+        depth_ratio: How much likelier a pattern's member is to come from one level than from the
+            level above.
+        basket_size: The mean number of purchases in a basket.
+        patterns: How many patterns to plant.
+        pattern_length: The mean number of members of a pattern.
+        seed: The same seed gives the same files.
+
+    Returns:
+        The two paths, as `baskets` and `taxonomy`.
+
+    Raises:
+        OptionError: A number is out of range, or one of the files exists.
+        GmineError: The folder cannot be written.
+
+    Example:
+        >>> import gmine_sql, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     files = gmine_sql.generate(folder, baskets=20, items=10, patterns=5)
+        ...     gmine_sql.connect().load_transactions(files.baskets).baskets
+        20
     """
-    for name, mean in {"basket_size": basket_size, "pattern_length": pattern_length}.items():
-        if not mean >= 1:
-            raise OptionError(f"{name} must be at least 1; got {mean!r}.")
-    if not depth_ratio > 0:
-        raise OptionError(f"depth_ratio must be above 0; got {depth_ratio!r}.")
-    if seed < 0:
-        raise OptionError(f"seed must not be negative; got {seed!r}.")
     files = Files(Path(folder, "baskets.parquet"), Path(folder, "taxonomy.parquet"))
     if existing := [path for path in files if path.exists()]:
         raise OptionError(f"{existing[0]} exists. Choose another folder, or remove it.")
     random = np.random.default_rng(seed)
-    forest = _grow(random, _level_sizes(positive("items", items), levels, roots, fanout))
-    shopper = _Shopper(random, forest, positive("patterns", patterns), pattern_length, depth_ratio)
+    forest = _grow(random, _level_sizes(items, levels, roots, fanout))
+    shopper = _Shopper(random, forest, patterns, pattern_length, depth_ratio)
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        _write(files, forest, shopper.rows(positive("baskets", baskets), basket_size))
+        _write(files, forest, shopper.rows(baskets, basket_size))
     except (OSError, duckdb.Error) as error:
         raise GmineError(f"Cannot write to {folder}: {error}") from error
     return files
@@ -87,13 +115,17 @@ class _Forest:
 
 def _level_sizes(items: int, levels: int | None, roots: int, fanout: float | None) -> list[int]:
     """From the products up to the roots."""
-    if fanout is not None and (levels is not None or not fanout > 1):
-        raise OptionError(f"fanout must be above 1, and does not go with levels; got {fanout!r}.")
-    if positive("roots", roots) > items:
-        raise OptionError(f"roots must be at most items, {items}; got {roots}.")
+    if fanout is not None and levels is not None:
+        raise OptionError(Message("{fanout} does not go with {levels}. Give one of the two."))
+    if roots > items:
+        raise OptionError(
+            Message(
+                "{roots} must be at most {items}, {most}; got {given}.", most=items, given=roots
+            )
+        )
     if fanout is not None:
         levels = max(2, round(math.log(items / roots, fanout)) + 1)
-    levels = 5 if levels is None else positive("levels", levels)
+    levels = 5 if levels is None else levels
     return [round(size) for size in np.geomspace(items, roots, levels)]
 
 

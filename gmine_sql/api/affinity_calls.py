@@ -1,26 +1,35 @@
 """The call that asks what goes with what."""
 
+from __future__ import annotations
+
 from functools import partial
 
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.connected import Connected
-from gmine_sql.api.level_names import SOLD_ITEMS, at_most_one, ids_on_level
+from gmine_sql.api.level_names import SOLD_ITEMS, ids_on_level
+from gmine_sql.declarations import checked
 from gmine_sql.findings.affinities_of_level import affinities_of_level
 from gmine_sql.findings.affinities_of_one import affinities_of_one
-from gmine_sql.options import Names, name_list, some_text
+from gmine_sql.option_kinds import (
+    KeptNames,
+    Level,
+    Name,
+    Sql,
+)
 from gmine_sql.present.displays.affinity_display import affinity_display
 from gmine_sql.present.displays.hook import displayed
 from gmine_sql.store import catalog
 
 
 class AffinityCalls(Connected):
+    @checked
     def affinities(
         self,
-        name: str | int | None = None,
-        level: str | int | None = None,
-        where: str | None = None,
-        adjust_for: Names | None = None,
+        name: Name | None = None,
+        level: Level | None = None,
+        where: Sql | None = None,
+        adjust_for: KeptNames | None = None,
     ) -> DuckDBPyRelation:
         """What goes with one g-item and what is bought instead, or the pairs of a level.
 
@@ -55,15 +64,13 @@ class AffinityCalls(Connected):
             >>> db.affinities("tea").select("item, count, expected_count, direction").fetchall()
             [('jam', 60, 36.0, 'more'), ('ham', 0, 24.0, 'less')]
         """
-        named, columns = at_most_one("name", name), name_list("adjust_for", adjust_for)
-        chosen_level = at_most_one("level", level)
-        where = None if where is None else some_text("where", where)
+        columns = list(adjust_for or ())
         with self._operation(write=False) as session, self._engine(where) as engine:
-            if named is None:
-                ids = ids_on_level(session, chosen_level or SOLD_ITEMS)
+            if name is None:
+                ids = ids_on_level(session, level or SOLD_ITEMS)
                 item, found = None, affinities_of_level(session, engine, self._plan, ids, columns)
             else:
-                ((item, item_id),) = catalog.resolve(session, [named], "name").items()
-                level_ids = None if chosen_level is None else ids_on_level(session, chosen_level)
+                ((item, item_id),) = catalog.resolve(session, [str(name)], "name").items()
+                level_ids = None if level is None else ids_on_level(session, level)
                 found = affinities_of_one(session, engine, self._plan, item_id, level_ids, columns)
         return displayed(found, partial(affinity_display, session, item, where, columns))

@@ -3,22 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 import duckdb
 
+from gmine_sql.basket_holders import BasketHolders
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
-from gmine_sql.errors import DatabaseError, OptionError
+from gmine_sql.errors import DatabaseError
+from gmine_sql.messages import Message
 from gmine_sql.store.database_files import close_file, open_file
-from gmine_sql.store.duckdb_engine import DuckDbEngine
 from gmine_sql.store.schema import dataset, ensure_schema, search_overlay_first
 from gmine_sql.store.session import Session
-
-if TYPE_CHECKING:
-    from gmine_sql.spark.baskets import SparkBaskets
-
-IF_EXISTS = ("fail", "replace", "append")
 
 
 class Connected:
@@ -29,15 +25,11 @@ class Connected:
         database: str | os.PathLike[str] | duckdb.DuckDBPyConnection,
         schema: str,
         read_only: bool,
-        spark: Any,
+        holders: BasketHolders,
     ) -> None:
         self._plan = Plan()
         """How runs count, before their own options are added. Tests set another."""
-        self._spark: SparkBaskets | None = None
-        if spark is not None:
-            from gmine_sql.spark import baskets
-
-            self._spark = baskets.SparkBaskets(spark)
+        self._holders = holders
         self._owned = not isinstance(database, duckdb.DuckDBPyConnection)
         connection = (
             database
@@ -61,7 +53,13 @@ class Connected:
         self.close()
 
     def close(self) -> None:
-        """Close the file. A caller's connection stays open."""
+        """Close the file. A caller's connection stays open, and closing twice does no harm.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> db.close()
+        """
         if self._owned and not self._session.turn.forked:  # A fork must not write to the file.
             with self._session.turn:
                 self._session.closed = True
@@ -69,12 +67,47 @@ class Connected:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Store all loads and runs of a `with` block together, or none of them."""
+        """Store all loads and runs of a `with` block together, or none of them.
+
+        Returns:
+            A context manager. An error that leaves its block undoes what the block did.
+
+        Raises:
+            DatabaseError: The database is closed or read-only.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> with db.transaction():
+            ...     _ = db.load_transactions([["tea"], ["coffee"]])
+            ...     _ = db.load_taxonomy([("tea", "drink"), ("coffee", "drink")])
+            >>> db.count("drink")
+            2
+        """
         with self._operation(write=True):
             yield
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
-        """Any SQL, as a relation."""
+        """Run any SQL on the database.
+
+        Args:
+            query: SQL in DuckDB's dialect. Results are in views such as `gmine.runs`,
+                `gmine.itemsets`, `gmine.rules` and `gmine.findings`.
+
+        Returns:
+            A DuckDB relation.
+
+        Raises:
+            DatabaseError: The database is closed, or DuckDB refuses the query.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["tea"]])
+            >>> run = db.mine(min_count=2)
+            >>> db.sql("SELECT items, count FROM gmine.itemsets").fetchall()
+            [(['jam', 'tea'], 2)]
+        """
         return self._session.relation(query)
 
     @contextmanager
@@ -88,18 +121,8 @@ class Connected:
     def _engine(self, where: str | None) -> Iterator[Engine]:
         session, data = self._session, dataset(self._session)
         if not data.baskets:
-            raise DatabaseError("No transactions are loaded. Call load_transactions first.")
-        if data.held_in == "spark":
-            with self._spark_baskets().engine(session, where) as engine:
-                yield engine
-        else:
-            yield DuckDbEngine(session, where)
-
-    def _spark_baskets(self) -> "SparkBaskets":
-        if self._spark is None:
-            raise OptionError("This needs the SparkSession: connect(..., spark=spark).")
-        return self._spark
-
-
-def is_spark_frame(source: object) -> bool:
-    return any(each.__module__.startswith("pyspark.") for each in type(source).__mro__)
+            raise DatabaseError(
+                Message("No transactions are loaded. Call {load_transactions} first.")
+            )
+        with self._holders.named(data.held_in).engine(session, where) as engine:
+            yield engine

@@ -1,18 +1,30 @@
 """The calls that turn a run's rules into offers for new baskets."""
 
+from __future__ import annotations
+
+from typing import Literal
+
 from duckdb import DuckDBPyRelation
 
-from gmine_sql.api.level_names import SOLD_ITEMS, at_most_one, ids_on_level
+from gmine_sql.api.level_names import SOLD_ITEMS, ids_on_level
 from gmine_sql.api.open_run import OpenRun
+from gmine_sql.declarations import checked, gathered
 from gmine_sql.load.columns.basket_options import BasketOptions
-from gmine_sql.load.opening.source_table import Column, Columns, column_list
+from gmine_sql.load.opening.source_table import column_list
 from gmine_sql.load.opening.sources import reading
 from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.load.rows.basket_rows import basket_rows
 from gmine_sql.offers.offer_options import OfferOptions, RankedBy
 from gmine_sql.offers.offer_table import offer_table
 from gmine_sql.offers.recommender import Recommender
-from gmine_sql.options import positive
+from gmine_sql.option_kinds import (
+    ColumnName,
+    ColumnNames,
+    Count,
+    Level,
+    Sql,
+    Switch,
+)
 from gmine_sql.present.export import write_rows
 from gmine_sql.present.whole_files import FilePath
 from gmine_sql.store.session import Session
@@ -20,22 +32,24 @@ from gmine_sql.store.stored_run import need_rules
 
 
 class OfferCalls(OpenRun):
+    @checked
     def recommend(
         self,
         baskets: object,
-        n: int = 5,
+        n: Count = 5,
         *,
         by: RankedBy = "confidence",
-        level: str | int | None = None,
-        fill: bool = False,
+        level: Level | None = None,
+        fill: Switch = False,
         path: FilePath | None = None,
-        basket: Columns = None,
-        item: Column | None = None,
-        items: Columns = None,
+        basket: ColumnNames | None = None,
+        item: ColumnName | None = None,
+        items: ColumnNames | None = None,
         item_separator: str | None = None,
-        attributes: Columns = None,
-        filter: str | None = None,
-        format: str | None = None,
+        attributes: ColumnNames | None = None,
+        filter: Sql | None = None,
+        format: Literal["csv", "parquet", "json", "excel", "baskets", "spmf", "onehot"]
+        | None = None,
         encoding: str = "utf-8",
         delimiter: str | None = None,
         header: bool | None = None,
@@ -44,14 +58,24 @@ class OfferCalls(OpenRun):
         """For each basket, the top n g-items that it lacks, each with the best rule for it.
 
         Args:
-            baskets: Any local source that `load_transactions` takes. The keywords after `path`
-                are those of that call. Items may go by their labels.
+            baskets: Any local source that `load_transactions` takes. Items may go by labels.
             n: The most offers for each basket.
-            by: A measure, so that an offer ranks by its best rule, or "votes", which adds up the
-                evidence of the matching rules.
+            by: A measure such as "lift", so that an offer ranks by its best rule, or "votes", which
+                adds up the evidence of the matching rules.
             level: Keeps offers to one level, by its name or number. "item" is the sold items.
             fill: Tops each basket up with the best sellers of that level, or of the sold items.
             path: A file that also gets the result, as from `export`.
+            basket: As for `load_transactions`.
+            item: As for `load_transactions`.
+            items: As for `load_transactions`.
+            item_separator: As for `load_transactions`.
+            attributes: As for `load_transactions`.
+            filter: As for `load_transactions`.
+            format: As for `load_transactions`.
+            encoding: As for `load_transactions`.
+            delimiter: As for `load_transactions`.
+            header: As for `load_transactions`.
+            sheet: As for `load_transactions`.
 
         Returns:
             A row for each offer: `basket`, `rank`, `item`, `label`, and the rule's `rule_id`, sides
@@ -70,18 +94,10 @@ class OfferCalls(OpenRun):
             [('jam', False), ('oats', True)]
         """
         need_rules(self.info)
-        layout = BasketOptions(
-            basket=column_list(basket),
-            item=item,
-            items=items,
-            item_separator=item_separator,
-            format=format,
-            attributes=attributes,
-            filter=filter,
-        )
-        text = FileOptions(encoding, delimiter, header, sheet)
+        layout = gathered(BasketOptions, locals(), basket=column_list(basket))
+        text = gathered(FileOptions, locals())
         with self._reading() as session:
-            n, options = positive("n", n), _offer_options(session, by, level, fill)
+            options = _offer_options(session, by, level, fill)
             with reading(session, text) as reader:
                 rows = basket_rows(reader, baskets, layout)
                 found = offer_table(session, self.info, rows, n, options)
@@ -89,8 +105,9 @@ class OfferCalls(OpenRun):
                 write_rows(session, f"FROM {session.view('recommended', found)}", path)
         return found
 
+    @checked
     def recommender(
-        self, *, by: RankedBy = "confidence", level: str | int | None = None, fill: bool = False
+        self, *, by: RankedBy = "confidence", level: Level | None = None, fill: Switch = False
     ) -> Recommender:
         """Hold the rules in memory, to make offers for one basket at a time.
 
@@ -122,6 +139,6 @@ class OfferCalls(OpenRun):
 def _offer_options(
     session: Session, by: RankedBy, level: str | int | None, fill: bool
 ) -> OfferOptions:
-    name = at_most_one("level", level)
+    name = None if level is None else str(level)
     ids = ids_on_level(session, name or SOLD_ITEMS) if name or fill else []
     return OfferOptions(by, name, fill, ids)

@@ -1,15 +1,21 @@
 """The calls that draw a run: as a page of its own, or in a notebook."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
 from gmine_sql.api.open_run import OpenRun
-from gmine_sql.options import positive
+from gmine_sql.declarations import checked
+from gmine_sql.option_kinds import (
+    Count,
+)
 from gmine_sql.present.report import MAX_RULES, Plots, plots, write_report
 from gmine_sql.present.whole_files import FilePath
 
 
 class ReportCalls(OpenRun):
-    def report(self, path: FilePath, *, max_rules: int = MAX_RULES) -> Path:
+    @checked
+    def report(self, path: FilePath, *, max_rules: Count = MAX_RULES) -> Path:
         """Write the run as one HTML file that needs no network, to read, search and send on.
 
         Args:
@@ -35,9 +41,10 @@ class ReportCalls(OpenRun):
             'tea.html'
         """
         with self._reading() as session:
-            return write_report(session, self.info, path, positive("max_rules", max_rules))
+            return write_report(session, self.info, path, max_rules)
 
-    def plot(self, *, max_rules: int = MAX_RULES) -> Plots:
+    @checked
+    def plot(self, *, max_rules: Count = MAX_RULES) -> Plots:
         """The report's plots for a notebook: the findings' graph, the taxonomy and the rules.
 
         Args:
@@ -58,4 +65,4 @@ class ReportCalls(OpenRun):
             Plots()
         """
         with self._reading() as session:
-            return plots(session, self.info, positive("max_rules", max_rules))
+            return plots(session, self.info, max_rules)

@@ -1,44 +1,49 @@
 """The calls that load and drop a taxonomy."""
 
-import logging
+from __future__ import annotations
 
-from gmine_sql.api.connected import IF_EXISTS, Connected, is_spark_frame
+import logging
+from typing import Literal
+
+from gmine_sql.api.connected import Connected
+from gmine_sql.declarations import checked, gathered
 from gmine_sql.load.hierarchy import closure
 from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR
 from gmine_sql.load.hierarchy.edges import TaxonomyOptions
-from gmine_sql.load.opening.source_table import Column, Columns, column_list
+from gmine_sql.load.opening.source_table import column_list
 from gmine_sql.load.opening.text_files import FileOptions
-from gmine_sql.load.spelling import check_match
 from gmine_sql.load.summaries import TaxonomySummary
-from gmine_sql.options import (
-    one_of,
-    positive,
+from gmine_sql.option_kinds import (
+    ColumnName,
+    ColumnNames,
+    Count,
 )
 
 log = logging.getLogger(__name__)
 
 
 class TaxonomyCalls(Connected):
+    @checked
     def load_taxonomy(
         self,
         source: object,
         *,
-        child: Column | None = None,
-        parent: Column | None = None,
-        item: Column | None = None,
-        levels: Columns = None,
-        path: Column | None = None,
+        child: ColumnName | None = None,
+        parent: ColumnName | None = None,
+        item: ColumnName | None = None,
+        levels: ColumnNames | None = None,
+        path: ColumnName | None = None,
         path_separator: str = PATH_SEPARATOR,
-        label: Column | None = None,
-        format: str | None = None,
-        if_exists: str = "fail",
-        match: str | None = None,
+        label: ColumnName | None = None,
+        format: Literal["csv", "parquet", "json", "excel"] | None = None,
+        if_exists: Literal["fail", "replace", "append"] = "fail",
+        match: Literal["loose", "exact"] | None = None,
         encoding: str = "utf-8",
         delimiter: str | None = None,
         header: bool | None = None,
         sheet: str | int | None = None,
-        max_depth: int = closure.MAX_DEPTH,
-        max_closure: int = closure.MAX_CLOSURE,
+        max_depth: Count = closure.MAX_DEPTH,
+        max_closure: Count = closure.MAX_CLOSURE,
     ) -> TaxonomySummary:
         """Load a tree, forest or DAG, before or after the transactions.
 
@@ -52,12 +57,12 @@ class TaxonomyCalls(Connected):
                 column, `7 - Pets > Birds` places the item 7, and a bare path is just a category.
             path_separator: The text between the steps of a path.
             label: A column with a readable name for each child or item.
-            format: "csv", "parquet", "json" or "excel", where the file's name does not say.
+            format: The kind of file, where its name does not say.
             if_exists: "fail", "replace", or "append" for more items or a second hierarchy.
             match: Whether names that all but match are the same ("loose") or differ ("exact").
             encoding: The encoding of a text file.
-            delimiter: The character between the cells of a text file.
-            header: False if the file has none. Columns are then named by their places, from 1.
+            delimiter: The character between the cells of a text file. By default it is detected.
+            header: Whether a text file has a header row. Without one, columns go by their places.
             sheet: The sheet of a workbook, by its name or its place from 1.
             max_depth: The most levels to accept.
             max_closure: The most paths from a category to an ancestor to accept.
@@ -78,23 +83,29 @@ class TaxonomyCalls(Connected):
             >>> print(db.load_taxonomy(products, item="sku", path="category"))
             Taxonomy: 5 g-items on 3 levels, under 1 root
         """
-        one_of("if_exists", if_exists, IF_EXISTS)
-        check_match(match)
-        shape = TaxonomyOptions(
-            child, parent, item, column_list(levels), label, format, path, path_separator
-        )
-        extent = closure.Extent(
-            positive("max_depth", max_depth), positive("max_closure", max_closure)
-        )
-        text = FileOptions(encoding, delimiter, header, sheet)
-        if is_spark_frame(source):
-            source = self._spark_baskets().collect(source)
+        shape = gathered(TaxonomyOptions, locals(), levels=column_list(levels))
+        extent = closure.Extent(max_depth, max_closure)
+        text = gathered(FileOptions, locals())
+        source = self._holders.of_source(source).local(source)
         with self._operation(write=True) as session:
             summary = closure.load_taxonomy(session, source, shape, text, if_exists, match, extent)
         log.info("%s", summary)
         return summary
 
     def drop_taxonomy(self) -> None:
-        """Make the data flat again. Stored runs keep their own copy of what they used."""
+        """Make the data flat again. Stored runs keep their own copy of what they used.
+
+        Raises:
+            DatabaseError: The database is closed or read-only.
+
+        Example:
+            >>> import gmine_sql
+            >>> db = gmine_sql.connect()
+            >>> _ = db.load_transactions([["tea", "jam"], ["tea", "jam"], ["tea"]])
+            >>> _ = db.load_taxonomy([("tea", "drink")])
+            >>> db.drop_taxonomy()
+            >>> db.profile().categories
+            0
+        """
         with self._operation(write=True) as session:
             closure.drop_taxonomy(session)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from gmine_sql import synthetic
-from gmine_sql.cli import flag_groups as o
-from gmine_sql.cli.flags import Group, keywords
+from gmine_sql.cli import flag_groups as groups
+from gmine_sql.cli.command_arguments import keywords
+from gmine_sql.cli.flags import Group
 from gmine_sql.cli.output import print_json, print_table, print_text, records
-from gmine_sql.cli.parser import MINE
 from gmine_sql.database import Database, connect
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.summaries import counted
@@ -35,7 +35,7 @@ def mine(arguments: Namespace) -> None:
     with _open(arguments, write=True, create=bool(arguments.sales)) as db:
         with db.transaction():
             loads = _load(db, arguments)
-            with keywords(arguments, *MINE) as given:
+            with keywords(arguments, *groups.MINE) as given:
                 if getattr(arguments, "if_exists", None) == "replace":
                     given.setdefault("if_exists", "replace")
                 run = db.mine(progress=sys.stderr.isatty(), **given)
@@ -55,7 +55,7 @@ def load(arguments: Namespace) -> None:
 
 
 def profile(arguments: Namespace) -> None:
-    with _loaded(arguments) as db, keywords(arguments, o.SEGMENT) as given:
+    with _loaded(arguments) as db, keywords(arguments, groups.SEGMENT) as given:
         found = db.profile(**given)
     _result(arguments, asdict(found), found)
 
@@ -64,7 +64,7 @@ def affinities(arguments: Namespace) -> None:
     n = _top(arguments)
     with (
         _loaded(arguments) as db,
-        keywords(arguments, o.AFFINITIES, o.SEGMENT, o.ADJUSTING) as given,
+        keywords(arguments, groups.AFFINITIES, groups.SEGMENT, groups.ADJUSTING) as given,
     ):
         rows = list(records(db.affinities(**given)))
         labels = _labels(db, arguments)
@@ -74,7 +74,7 @@ def affinities(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    with _loaded(arguments) as db, keywords(arguments, o.SCORE, o.SEGMENT) as given:
+    with _loaded(arguments) as db, keywords(arguments, groups.SCORE, groups.SEGMENT) as given:
         rows = list(records(db.score(_rules_to_score(db, arguments), **given)))
         labels = _labels(db, arguments)
     if arguments.json:
@@ -83,12 +83,13 @@ def score(arguments: Namespace) -> None:
     named = [
         {**row, **{side: [labels.get(x, x) for x in row[side]] for side in _SIDES}} for row in rows
     ]
-    print_table(named, [*_SIDES, *["segment"] * ("by" in given), *_SCORE_COLUMNS.split()])
+    segment = ["segment"] if "by" in given else []
+    print_table(named, [*_SIDES, *segment, *_SCORE_COLUMNS.split()])
 
 
 def compare(arguments: Namespace) -> None:
     n = _top(arguments)
-    with _loaded(arguments) as db, keywords(arguments, o.COMPARE) as given:
+    with _loaded(arguments) as db, keywords(arguments, groups.COMPARE) as given:
         rows = list(records(db.compare(**given)))
         labels = _labels(db, arguments)
     text = differences_in_words(rows, arguments.a, arguments.b, labels, n or _SHOWN)
@@ -96,7 +97,7 @@ def compare(arguments: Namespace) -> None:
 
 
 def count(arguments: Namespace) -> None:
-    with _open(arguments) as db, keywords(arguments, o.SEGMENT) as given:
+    with _open(arguments) as db, keywords(arguments, groups.SEGMENT) as given:
         baskets = db.count(arguments.names, **given)
     _result(arguments, {"items": arguments.names, "count": baskets}, baskets)
 
@@ -116,17 +117,17 @@ def show(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    with _open(arguments) as db, keywords(arguments, o.EXPORT) as given:
+    with _open(arguments) as db, keywords(arguments, groups.EXPORT) as given:
         _wrote(arguments, _run(db, arguments).export(arguments.path, **given))
 
 
 def report(arguments: Namespace) -> None:
-    with _open(arguments) as db, keywords(arguments, o.REPORT) as given:
+    with _open(arguments) as db, keywords(arguments, groups.REPORT) as given:
         _wrote(arguments, _run(db, arguments).report(arguments.path, **given))
 
 
 def recommend(arguments: Namespace) -> None:
-    with _open(arguments) as db, keywords(arguments, o.RECOMMEND, o.BASKETS) as given:
+    with _open(arguments) as db, keywords(arguments, groups.RECOMMEND, groups.BASKETS) as given:
         found = _run(db, arguments).recommend(
             _source(arguments.baskets), path=arguments.output, **given
         )
@@ -141,7 +142,7 @@ def recommend(arguments: Namespace) -> None:
 
 
 def delete(arguments: Namespace) -> None:
-    with _open(arguments, write=True) as db, keywords(arguments, o.DELETING) as given:
+    with _open(arguments, write=True) as db, keywords(arguments, groups.DELETING) as given:
         deleted = db.delete_baskets(**given)
     _result(arguments, {"deleted": deleted}, f"Deleted {counted(deleted, 'basket')}")
 
@@ -159,7 +160,7 @@ def drop(arguments: Namespace) -> None:
 
 
 def generate(arguments: Namespace) -> None:
-    with keywords(arguments, o.GENERATE) as given:
+    with keywords(arguments, groups.GENERATE) as given:
         files = synthetic.generate(arguments.folder, **given)
     _result(arguments, files._asdict(), f"Wrote {files.baskets} and {files.taxonomy}")
 
@@ -168,14 +169,14 @@ def generate(arguments: Namespace) -> None:
 def _open(arguments: Namespace, write: bool = False, create: bool = False) -> Iterator[Database]:
     """A database that is only read stays open to other readers."""
     if not create and "db" not in arguments:
-        either = "a sales file, or " * ("sales" in arguments)
+        either = "a sales file, or " if "sales" in arguments else ""
         raise OptionError(f"Give {either}the database with --db FILE.")
     if not create and not Path(arguments.db).expanduser().exists():
         raise DatabaseError(f"There is no database at {arguments.db}.")
-    with keywords(arguments, o.DATABASE) as given:
+    with keywords(arguments, groups.DATABASE) as given:
         db = connect(read_only=not write, **given)
     # Any command's error may advise on how to load or mine.
-    with db, keywords(Namespace(), o.THRESHOLDS, o.COST, o.STORING):
+    with db, keywords(Namespace(), groups.THRESHOLDS, groups.COST, groups.STORING):
         yield db
 
 
@@ -196,25 +197,26 @@ def _load(db: Database, arguments: Namespace) -> dict[str, Any]:
     """Load the files that were named, and return a summary of each."""
     if "label" in arguments and not arguments.taxonomy:  # Then it can only be that of the sales.
         vars(arguments).setdefault("item_label", vars(arguments).pop("label"))
-    _needs(arguments, arguments.sales, "a sales file", o.BASKETS, o.STORING)
-    _needs(arguments, arguments.taxonomy, "--taxonomy", o.TAXONOMY)
+    _needs(arguments, arguments.sales, "a sales file", groups.BASKETS, groups.STORING)
+    _needs(arguments, arguments.taxonomy, "--taxonomy", groups.TAXONOMY)
     loads: dict[str, Any] = {}
     if arguments.sales:
-        with keywords(arguments, o.BASKETS, o.STORING, o.LOADING) as given:
+        with keywords(arguments, groups.BASKETS, groups.STORING, groups.LOADING) as given:
             if arguments.taxonomy and given.get("if_exists") == "replace":
                 db.drop_taxonomy()  # The new baskets need not match the old one.
             loads["transactions"] = db.load_transactions(_source(arguments.sales), **given)
     if arguments.taxonomy:
-        with keywords(arguments, o.TAXONOMY, o.LOADING) as given:
+        with keywords(arguments, groups.TAXONOMY, groups.LOADING) as given:
             if given.get("if_exists") == "upsert":  # A moved product must lose its old category.
                 given["if_exists"] = "replace"
             loads["taxonomy"] = db.load_taxonomy(arguments.taxonomy, **given)
     return loads
 
 
-def _needs(arguments: Namespace, source: object, name: str, *groups: Group) -> None:
-    if not source and (given := [flag for group in groups for flag in group.given(arguments)]):
-        hint = " To mine on some levels only, use --only-levels." * (given[0].name == "--levels")
+def _needs(arguments: Namespace, source: object, name: str, *reading: Group) -> None:
+    if not source and (given := [flag for group in reading for flag in group.given(arguments)]):
+        is_levels = given[0].name == "--levels"
+        hint = " To mine on some levels only, use --only-levels." if is_levels else ""
         raise OptionError(f"{given[0].name} is for reading {name}, and none is given.{hint}")
 
 
@@ -230,12 +232,12 @@ def _run(db: Database, arguments: Namespace) -> Run:
 
 
 def _top(arguments: Namespace) -> int | None:
-    with keywords(arguments, o.TOP) as top:
+    with keywords(arguments, groups.TOP) as top:
         return positive("n", top["n"]) if top else None
 
 
 def _rules_to_score(db: Database, arguments: Namespace) -> object:
-    given = [flag.dest for flag in o.RULES_TO_SCORE.given(arguments)]
+    given = [flag.dest for flag in groups.RULES_TO_SCORE.given(arguments)]
     if not given:
         run = _run(db, arguments)
         if not run.findings.limit(1).fetchall():
@@ -255,7 +257,7 @@ def _labels(db: Database, arguments: Namespace) -> dict[str, str]:
 
 
 def _summarise(run: Run, arguments: Namespace, loads: dict[str, Any]) -> None:
-    with keywords(arguments, o.TOP) as top:
+    with keywords(arguments, groups.TOP) as top:
         if arguments.json:
             rules = list(records(run.top_rules(**top)))
             findings = list(records(run.findings.limit(len(rules))))

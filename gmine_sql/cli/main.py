@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from gmine_sql.cli.flag_spelling import spell
 from gmine_sql.cli.parser import build_parser
 from gmine_sql.errors import DatabaseError, GmineError, InputError, LimitError, OptionError
 from gmine_sql.present.terminal import printable
@@ -35,13 +36,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = build_parser()[0].parse_args(argv)
+        words = sys.argv[1:] if argv is None else argv
+        arguments = build_parser(words)[0].parse_args(words)
         from gmine_sql.cli import commands  # Only now, so that --help does not wait for DuckDB.
 
         getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()
     except GmineError as error:
-        return _fail(str(error), STATUSES.get(type(error), 1))
+        message = error.message.spelled(lambda option: spell(option, flags=()))
+        return _fail(message, STATUSES.get(type(error), 1))
     except KeyboardInterrupt as error:
         return _fail(f"Interrupted. {error}", INTERRUPTED)
     except OSError as error:

@@ -7,6 +7,7 @@ from math import log2
 from typing import NamedTuple
 
 from gmine_sql.errors import InputError, OptionError
+from gmine_sql.messages import Message
 
 Edges = Iterable[tuple[Hashable, Hashable | None]]
 
@@ -19,38 +20,94 @@ class Bounds(NamedTuple):
 
 
 def count_itemsets(edges: Edges) -> int:
-    """The exact number of g-itemsets of a tree or forest, given as (child, parent or None) pairs.
+    """The exact number of itemsets that a tree or forest allows.
 
-    >>> count_itemsets([("A", "X"), ("B", "X")])
-    4
+    Args:
+        edges: The taxonomy, as (child, parent) pairs. A root's parent may be None.
+
+    Returns:
+        The number of sets of items and categories in which none is an ancestor of another.
+
+    Raises:
+        InputError: A child has two parents, or the edges form a cycle.
+
+    Example:
+        >>> import gmine_sql
+        >>> gmine_sql.count_itemsets([("A", "X"), ("B", "X")])
+        4
     """
     return _closures(edges)[0] - 1
 
 
 def count_rules(edges: Edges) -> int:
-    """The exact number of g-rules, where rules with the same sides united count as one.
+    """The exact number of rules that a tree or forest allows.
 
-    >>> count_rules([("A", "X"), ("B", "X")])
-    5
+    Args:
+        edges: The taxonomy, as (child, parent) pairs. A root's parent may be None.
+
+    Returns:
+        The number of rules, where rules with the same sides united count as one.
+
+    Raises:
+        InputError: A child has two parents, or the edges form a cycle.
+
+    Example:
+        >>> import gmine_sql
+        >>> gmine_sql.count_rules([("A", "X"), ("B", "X")])
+        5
     """
     sets, nested_pairs = _closures(edges)
     return nested_pairs - 2 * sets + 1
 
 
 def itemset_bounds(fanout: int, depth: int) -> Bounds:
-    """Theorem 2: bounds on f(d), the g-itemsets of a complete tree with the empty set.
+    """Bounds on f(d), the itemsets of a complete tree with the empty set (Theorem 2).
 
-    >>> [round(2**bound) for bound in itemset_bounds(2, 3)]
-    [256, 1526]
+    Args:
+        fanout: The number of children of each category.
+        depth: The number of levels below the root.
+
+    Returns:
+        `log2_lower` and `log2_upper`, the base-2 logarithms of the bounds.
+
+    Raises:
+        OptionError: `fanout` is below 2, or `depth` is negative.
+
+    Example:
+        >>> import gmine_sql
+        >>> [round(2**bound) for bound in gmine_sql.itemset_bounds(fanout=2, depth=3)]
+        [256, 1526]
     """
     if fanout < 2 or depth < 0:
-        raise OptionError(f"The bounds need fanout >= 2 and depth >= 0, not {fanout} and {depth}.")
+        raise OptionError(
+            Message(
+                "The bounds need {fanout} >= 2 and {depth} >= 0, not {children} and {levels}.",
+                children=fanout,
+                levels=depth,
+            )
+        )
     leaves = float(fanout**depth)
     return Bounds(leaves, leaves * (1 + log2(1 + 2.0**-fanout) / (fanout - 1)))
 
 
 def rule_bounds(fanout: int, depth: int) -> Bounds:
-    """§4.2: bounds on g(d), the g-rules of a complete tree, from f(d) < g(d) < f(d)²."""
+    """Bounds on g(d), the rules of a complete tree, from f(d) < g(d) < f(d)² (§4.2).
+
+    Args:
+        fanout: The number of children of each category.
+        depth: The number of levels below the root.
+
+    Returns:
+        `log2_lower` and `log2_upper`, the base-2 logarithms of the bounds.
+
+    Raises:
+        OptionError: `fanout` is below 2, or `depth` is negative.
+
+    Example:
+        >>> import gmine_sql
+        >>> [round(2**bound) for bound in gmine_sql.rule_bounds(fanout=2, depth=3)]
+        [256, 2328306]
+    """
     lower, upper = itemset_bounds(fanout, depth)
     return Bounds(lower, 2 * upper)
 

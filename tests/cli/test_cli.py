@@ -17,7 +17,7 @@ import pytest
 import gmine_sql
 from gmine_sql.cli import flag_groups
 from gmine_sql.cli.main import main
-from gmine_sql.cli.parser import MINE, build_parser
+from gmine_sql.cli.parser import build_parser
 from tests.helpers import FIXTURES, ROOT
 
 SALES, TAXONOMY, PRODUCTS = (
@@ -217,7 +217,7 @@ def test_a_terminal_gets_a_bar():
 @pytest.mark.parametrize(
     ("call", "groups"),
     [
-        (gmine_sql.Database.mine, MINE),
+        (gmine_sql.Database.mine, flag_groups.MINE),
         (
             gmine_sql.Database.load_transactions,
             (flag_groups.BASKETS, flag_groups.STORING, flag_groups.LOADING),
