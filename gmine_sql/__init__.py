@@ -57,6 +57,7 @@ def __getattr__(name: str) -> Any:
             "model.bounds",
             "load.summaries",
             "database",
+            "run",
             "synthetic",
             "offers.recommender",
         ):

@@ -133,7 +133,8 @@ class Run(OfferCalls, ReportCalls):
         if not self.info["trace"]:
             raise DatabaseError(
                 Message(
-                    'Run {number} has no trace. Mine with {algorithm="published"} and {trace=True}.',
+                    'Run {number} has no trace. Mine with {algorithm="published"} and '
+                    "{trace=True}.",
                     number=self.id,
                 )
             )

@@ -43,10 +43,19 @@ def spell(option: Option, flags: Iterable["Flag"]) -> str:
         return next((each.name for each in opposites), f"no {name}")
     if value is None or value is True:
         return name
-    values = value if isinstance(value, list | tuple) else [value]
-    return shlex.join([name, *("..." if each is ... else str(each) for each in values)])
+    if "choices" in candidates[0].settings:
+        return f"{name} {value}"
+    return " ".join([name, *map(_typed, value if isinstance(value, list | tuple) else [value])])
 
 
 def spell_help(text: str, flags: Sequence["Flag"]) -> str:
     """A docstring's entry as help. What stands between backticks is an option, or a literal."""
     return re.sub(r"`([^`=]+)(=[^`]*)?`", lambda code: spell(Option(*code.groups("")), flags), text)
+
+
+def _typed(value: object) -> str:
+    """A value as a shell takes it. Text is always quoted, so that it stands out in a sentence."""
+    if not isinstance(value, str):
+        return "..." if value is ... else str(value)
+    quoted = shlex.quote(value)
+    return f"'{value}'" if quoted == value else quoted

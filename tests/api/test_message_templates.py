@@ -71,7 +71,7 @@ def test_what_has_no_flag_exists():
     [
         (Message("{header=False} or {header=True}"), "--no-header or --header"),
         (Message('Pass {format="onehot"}.'), "Pass --format onehot."),
-        (Message('{basket=["till", "sold on"]}'), "--basket till 'sold on'"),
+        (Message('{basket=["till", "sold on"]}'), "--basket 'till' 'sold on'"),
         (Message("{it}", it=Option.set_to("item", "a; b")), "--item 'a; b'"),
         (Message("Call {drop_taxonomy()}."), "Call `gmine drop --taxonomy`."),
         (Message("{name} has no {item=}", name="item=.csv"), "item=.csv has no --item"),
