@@ -52,6 +52,7 @@ Ratio = Annotated[float, number("above 0", lambda value: value > 0)]
 Fanout = Annotated[float, number("above 1", lambda value: value > 1)]
 
 Sql = Annotated[str, Kind("SQL", options.some_text)]
+Segment = Annotated[str, Kind("SQL", options.sql_condition)]
 Title = Annotated[str, Kind("NAME", options.some_text)]
 """A name that the user gives to something, such as a run or a schema."""
 Name = Annotated[str | int, Kind("NAME", options.one_name)]

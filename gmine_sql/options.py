@@ -152,6 +152,13 @@ def some_text(name: str, value: object) -> str:
     return value
 
 
+def sql_condition(name: str, value: object) -> str:
+    """The text of a condition. Whether it can be evaluated, only the database can tell."""
+    if not isinstance(value, str) or not value.strip():
+        raise must_be(name, "an SQL condition, as text", value)
+    return value
+
+
 def size_in_bytes(name: str, value: object) -> int:
     """A number of bytes, or text such as "2GB" (powers of 1000) or "512 MiB" (of 1024)."""
     if not isinstance(value, str):

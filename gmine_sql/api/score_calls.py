@@ -57,7 +57,7 @@ class ScoreCalls(Connected):
         return displayed(scores, partial(score_display, session, by, where))
 
     @checked
-    def compare(self, a: Sql, b: Sql, level: Level | None = None) -> DuckDBPyRelation:
+    def compare(self, a: Segment, b: Segment, level: Level | None = None) -> DuckDBPyRelation:
         """The pairs whose association differs between two segments, with the most at stake first.
 
         A product's season, larger baskets or one customer's habit is no difference. Each effect is
