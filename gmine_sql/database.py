@@ -15,8 +15,8 @@ from gmine_sql.api.count_calls import CountCalls
 from gmine_sql.api.run_calls import RunCalls
 from gmine_sql.api.score_calls import ScoreCalls
 from gmine_sql.api.taxonomy_calls import TaxonomyCalls
-from gmine_sql.basket_holders import BasketHolders
 from gmine_sql.declarations import checked
+from gmine_sql.holder_choice import BasketHolders
 from gmine_sql.option_kinds import (
     FileName,
     Title,

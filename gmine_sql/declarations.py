@@ -32,8 +32,8 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 from gmine_sql.option_kinds import Kind
 from gmine_sql.options import one_of
 
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
+CallArguments = ParamSpec("CallArguments")
+CallResult = TypeVar("CallResult")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,11 +57,11 @@ class Declaration:
         return self.kind.check(self.name, value) if self.kind and self.kind.check else value
 
 
-def checked(call: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def checked(call: Callable[CallArguments, CallResult]) -> Callable[CallArguments, CallResult]:
     """Make a call check and convert each argument that it is given, as its type declares."""
 
     @wraps(call)
-    def check_and_call(*positional: Any, **named: Any) -> Returned:
+    def check_and_call(*positional: Any, **named: Any) -> CallResult:
         declared = declarations(call)
 
         def check(name: str, value: object) -> Any:
@@ -91,7 +91,7 @@ def described(documented: object, section: str = "Args") -> dict[str, str]:
     return {name: " ".join(text.split()) for name, text in entries}
 
 
-def gathered(group: type[Returned], arguments: Mapping[str, Any], **others: Any) -> Returned:
+def gathered(group: type[CallResult], arguments: Mapping[str, Any], **others: Any) -> CallResult:
     """A dataclass of options, filled with the arguments that are called like its fields.
 
     A call passes its `locals()`, so that it need not list its options a second time. Fields that

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from gmine_sql.options import must_be
+from gmine_sql.errors import OptionError
+from gmine_sql.messages import Message
 
 
 class Progress(NamedTuple):
@@ -57,4 +58,6 @@ def reporter(progress: Callback | bool | None) -> Iterator[Callback]:
     elif progress is None or progress is False:
         yield lambda _: None
     else:
-        raise must_be("progress", "True or a function", progress)
+        raise OptionError(
+            Message("{progress} must be True or a function; got {got!r}.", got=progress)
+        )

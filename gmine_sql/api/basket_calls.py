@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from gmine_sql.api.connected import Connected
-from gmine_sql.basket_holders import LoadRequest
+from gmine_sql.basket_holder import LoadRequest
 from gmine_sql.count.plan import Plan
 from gmine_sql.declarations import checked, gathered
 from gmine_sql.kernels.preload import preloading

@@ -7,10 +7,10 @@ from typing import Self
 
 import duckdb
 
-from gmine_sql.basket_holders import BasketHolders
 from gmine_sql.count.engine import Engine
 from gmine_sql.count.plan import Plan
 from gmine_sql.errors import DatabaseError
+from gmine_sql.holder_choice import BasketHolders
 from gmine_sql.messages import Message
 from gmine_sql.store.database_files import close_file, open_file
 from gmine_sql.store.schema import dataset, ensure_schema, search_overlay_first

@@ -13,6 +13,7 @@ from gmine_sql.errors import OptionError
 from gmine_sql.messages import Message, Option
 from gmine_sql.option_kinds import (
     Level,
+    Segment,
     Sql,
 )
 from gmine_sql.present.displays.hook import displayed

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gmine_sql.basket_holders import LoadRequest
+from gmine_sql.basket_holder import LoadRequest
 from gmine_sql.count.engine import Engine
 from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.load.summaries import LoadSummary

@@ -10,6 +10,7 @@ import pytest
 from gmine_sql import OptionError
 from gmine_sql.cli import flag_groups
 from gmine_sql.cli.flag_spelling import WITHOUT_A_FLAG, spell
+from gmine_sql.load.opening import cell_faults
 from gmine_sql.messages import Message, Option
 from tests.api.test_help import CALLS
 from tests.helpers import ROOT
@@ -22,7 +23,19 @@ NODES = [
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
 ]
-MESSAGES = [(place, node) for place, node in NODES if node.func.id == "Message"]
+
+
+def templates():
+    """The place, the text (None if it is no literal) and the given values of each `Message`."""
+    for place, node in NODES:
+        if node.func.id != "Message":
+            continue
+        if "/cell_faults.py:" in place:  # It looks its template up, and SQL gives the values.
+            values = {"row", "cell", "line", "column", "element"}
+            yield from ((place, text, values) for text in cell_faults._WORDING.values())
+        else:
+            text = node.args[0].value if isinstance(node.args[0], ast.Constant) else None
+            yield place, text, {keyword.arg for keyword in node.keywords}
 
 
 def plain_texts(node):
@@ -39,15 +52,14 @@ def names_an_option(text):
 
 
 def test_templates_are_literals():
-    assert MESSAGES
-    assert [place for place, node in MESSAGES if not isinstance(node.args[0], ast.Constant)] == []
+    assert list(templates())
+    assert [place for place, template, _ in templates() if template is None] == []
 
 
 def test_every_option_in_a_template_is_a_field_and_exists():
     wrong = []
-    for place, node in MESSAGES:
-        values = {keyword.arg for keyword in node.keywords}
-        for text, field, _, _ in Formatter().parse(getattr(node.args[0], "value", "")):
+    for place, template, values in templates():
+        for text, field, _, _ in Formatter().parse(template or ""):
             wrong += [(place, name) for name in names_an_option(text)]
             if field is not None and field not in values:
                 name = field.partition("=")[0]

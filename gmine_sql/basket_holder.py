@@ -3,20 +3,15 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from gmine_sql.count.engine import Engine
-from gmine_sql.errors import OptionError
 from gmine_sql.load import transactions
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.load.summaries import LoadSummary
-from gmine_sql.messages import Message
 from gmine_sql.store.duckdb_engine import DuckDbEngine
 from gmine_sql.store.session import Session
-
-if TYPE_CHECKING:
-    from gmine_sql.spark.baskets import SparkBaskets
 
 
 @dataclass(frozen=True)
@@ -63,29 +58,3 @@ class DuckDbBaskets:
     @contextmanager
     def engine(self, session: Session, where: str | None) -> Iterator[Engine]:
         yield DuckDbEngine(session, where)
-
-
-class BasketHolders:
-    """The holders that one connection has, and the choice between them."""
-
-    def __init__(self, spark: Any) -> None:
-        self._spark: SparkBaskets | None = None
-        if spark is not None:
-            from gmine_sql.spark import baskets  # Only now, since few connections need it.
-
-            self._spark = baskets.SparkBaskets(spark)
-
-    def of_source(self, source: object) -> BasketHolder:
-        """The holder that can read a source."""
-        packages = {each.__module__.partition(".")[0] for each in type(source).__mro__}
-        return self.spark() if "pyspark" in packages else DuckDbBaskets()
-
-    def named(self, held_in: str) -> BasketHolder:
-        """The holder of the loaded baskets, by the name that the database has stored for it."""
-        return self.spark() if held_in == "spark" else DuckDbBaskets()
-
-    def spark(self) -> "SparkBaskets":
-        """The Spark holder, or an `OptionError` if the connection has no `SparkSession`."""
-        if self._spark is None:
-            raise OptionError(Message("This needs the SparkSession: connect(..., {spark=}spark)."))
-        return self._spark
