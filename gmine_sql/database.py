@@ -19,7 +19,7 @@ from gmine_sql.declarations import checked
 from gmine_sql.holder_choice import BasketHolders
 from gmine_sql.option_kinds import (
     FileName,
-    Title,
+    GivenName,
 )
 from gmine_sql.store.database_files import callers_connection
 
@@ -30,7 +30,7 @@ _connecting = threading.Lock()
 def connect(
     database: FileName | duckdb.DuckDBPyConnection = ":memory:",
     *,
-    schema: Title = "gmine",
+    schema: GivenName = "gmine",
     read_only: bool = False,
     spark: Any = None,
 ) -> Database:

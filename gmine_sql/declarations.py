@@ -4,9 +4,9 @@ That is the one place where an option is declared. Its type is a `Literal` of it
 `option_kinds`, and its entry under `Args:` is its help. `checked` takes the check from there, and
 the command line takes the flag.
 
->>> from gmine_sql.option_kinds import Count
+>>> from gmine_sql.option_kinds import PositiveInt
 >>> @checked
-... def brew(cups: Count = 1, tea: Literal["green", "black"] = "green") -> None:
+... def brew(cups: PositiveInt = 1, tea: Literal["green", "black"] = "green") -> None:
 ...     '''Make tea.
 ...
 ...     Args:

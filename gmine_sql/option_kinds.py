@@ -42,18 +42,18 @@ def number(allowed: str, is_allowed: Callable[[float], bool]) -> Kind:
 
 
 Share = Annotated[float, Kind("SHARE", options.share, float)]
-Count = Annotated[int, Kind("N", options.positive, int)]
+PositiveInt = Annotated[int, Kind("N", options.positive, int)]
 Seed = Annotated[int, Kind("N", options.not_negative, int)]
 Size = Annotated[int | str, Kind("SIZE", options.size_in_bytes)]
 Switch = Annotated[bool, Kind("", options.true_or_false)]
 Sigma = Annotated[float, number("a number from -1 to 1", lambda value: -1 <= value <= 1)]
 MeanSize = Annotated[float, number("at least 1", lambda value: value >= 1)]
-Ratio = Annotated[float, number("above 0", lambda value: value > 0)]
+DepthRatio = Annotated[float, number("above 0", lambda value: value > 0)]
 Fanout = Annotated[float, number("above 1", lambda value: value > 1)]
 
 Sql = Annotated[str, Kind("SQL", options.some_text)]
 Segment = Annotated[str, Kind("SQL", options.sql_condition)]
-Title = Annotated[str, Kind("NAME", options.some_text)]
+GivenName = Annotated[str, Kind("NAME", options.some_text)]
 """A name that the user gives to something, such as a run or a schema."""
 Name = Annotated[str | int, Kind("NAME", options.one_name)]
 """An item or a category. It arrives in the call as text."""

@@ -16,8 +16,8 @@ from gmine_sql.declarations import checked
 from gmine_sql.errors import DatabaseError, GmineError
 from gmine_sql.messages import Message
 from gmine_sql.option_kinds import (
-    Count,
     Names,
+    PositiveInt,
 )
 from gmine_sql.present import wording
 from gmine_sql.present.export import export, to_mlxtend
@@ -234,7 +234,7 @@ class Run(OfferCalls, ReportCalls):
             return self._stored.implies(cast(list[str], antecedent), cast(list[str], consequent))
 
     @checked
-    def top_rules(self, n: Count = 10) -> DuckDBPyRelation:
+    def top_rules(self, n: PositiveInt = 10) -> DuckDBPyRelation:
         """The first of `findings`, with every column of `rules` too.
 
         Args:
@@ -261,7 +261,7 @@ class Run(OfferCalls, ReportCalls):
         return session.relation(query)
 
     @checked
-    def summary(self, n: Count = 10) -> Summary:
+    def summary(self, n: PositiveInt = 10) -> Summary:
         """The run's sizes and first findings in words, or why it has none.
 
         Args:

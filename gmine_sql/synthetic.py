@@ -21,10 +21,10 @@ from gmine_sql.errors import GmineError, OptionError
 from gmine_sql.kernels.arrays import Floats, Ints, offsets, owners, spread
 from gmine_sql.messages import Message
 from gmine_sql.option_kinds import (
-    Count,
+    DepthRatio,
     Fanout,
     MeanSize,
-    Ratio,
+    PositiveInt,
     Seed,
 )
 from gmine_sql.store.database_files import quiet
@@ -47,14 +47,14 @@ class Files(NamedTuple):
 def generate(
     folder: str | os.PathLike[str],
     *,
-    baskets: Count = 10_000,
-    items: Count = 1000,
-    levels: Count | None = None,
-    roots: Count = 5,
+    baskets: PositiveInt = 10_000,
+    items: PositiveInt = 1000,
+    levels: PositiveInt | None = None,
+    roots: PositiveInt = 5,
     fanout: Fanout | None = None,
-    depth_ratio: Ratio = 1.0,
+    depth_ratio: DepthRatio = 1.0,
     basket_size: MeanSize = 5.0,
-    patterns: Count = 300,
+    patterns: PositiveInt = 300,
     pattern_length: MeanSize = 4.0,
     seed: Seed = 0,
 ) -> Files:

@@ -20,8 +20,8 @@ from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.option_kinds import (
     ColumnName,
     ColumnNames,
+    GivenName,
     Sql,
-    Title,
 )
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class BasketCalls(Connected):
         format: Literal["csv", "parquet", "json", "excel", "baskets", "spmf", "onehot"]
         | None = None,
         if_exists: Literal["fail", "replace", "append", "upsert"] = "fail",
-        load_name: Title | None = None,
+        load_name: GivenName | None = None,
         match: Literal["loose", "exact"] | None = None,
         encoding: str = "utf-8",
         delimiter: str | None = None,

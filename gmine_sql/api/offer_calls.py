@@ -20,8 +20,8 @@ from gmine_sql.offers.recommender import Recommender
 from gmine_sql.option_kinds import (
     ColumnName,
     ColumnNames,
-    Count,
     Level,
+    PositiveInt,
     Sql,
     Switch,
 )
@@ -36,7 +36,7 @@ class OfferCalls(OpenRun):
     def recommend(
         self,
         baskets: object,
-        n: Count = 5,
+        n: PositiveInt = 5,
         *,
         by: RankedBy = "confidence",
         level: Level | None = None,

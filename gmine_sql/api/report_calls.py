@@ -7,7 +7,7 @@ from pathlib import Path
 from gmine_sql.api.open_run import OpenRun
 from gmine_sql.declarations import checked
 from gmine_sql.option_kinds import (
-    Count,
+    PositiveInt,
 )
 from gmine_sql.present.report import MAX_RULES, Plots, plots, write_report
 from gmine_sql.present.whole_files import FilePath
@@ -15,7 +15,7 @@ from gmine_sql.present.whole_files import FilePath
 
 class ReportCalls(OpenRun):
     @checked
-    def report(self, path: FilePath, *, max_rules: Count = MAX_RULES) -> Path:
+    def report(self, path: FilePath, *, max_rules: PositiveInt = MAX_RULES) -> Path:
         """Write the run as one HTML file that needs no network, to read, search and send on.
 
         Args:
@@ -44,7 +44,7 @@ class ReportCalls(OpenRun):
             return write_report(session, self.info, path, max_rules)
 
     @checked
-    def plot(self, *, max_rules: Count = MAX_RULES) -> Plots:
+    def plot(self, *, max_rules: PositiveInt = MAX_RULES) -> Plots:
         """The report's plots for a notebook: the findings' graph, the taxonomy and the rules.
 
         Args:

@@ -13,15 +13,15 @@ from gmine_sql.errors import DatabaseError, OptionError
 from gmine_sql.messages import Message
 from gmine_sql.mining import Miner
 from gmine_sql.option_kinds import (
-    Count,
+    GivenName,
     KeptNames,
     Names,
+    PositiveInt,
     Share,
     Sigma,
     Size,
     Sql,
     Switch,
-    Title,
 )
 from gmine_sql.options import MAX_PATTERNS, Options
 from gmine_sql.progress import Callback, reporter
@@ -35,13 +35,13 @@ class RunCalls(Connected):
         self,
         *,
         min_support: Share | None = None,
-        min_count: Count | None = None,
-        top_k: Count | None = None,
+        min_count: PositiveInt | None = None,
+        top_k: PositiveInt | None = None,
         min_confidence: Share | None = None,
         itemsets: Literal["maximal", "closed", "frequent"] = "maximal",
         rules: Literal["essential", "strong"] = "essential",
-        max_length: Count | None = None,
-        max_consequent: Count | None = None,
+        max_length: PositiveInt | None = None,
+        max_consequent: PositiveInt | None = None,
         exclude: Names | None = None,
         containing: Names | None = None,
         antecedent: Names | None = None,
@@ -52,14 +52,14 @@ class RunCalls(Connected):
         algorithm: Literal["classification", "published", "prutax", "lattice", "cumulate", "basic"]
         | None = None,
         counting: Literal["auto", "sql", "memory"] = "auto",
-        batch_size: Count | None = None,
+        batch_size: PositiveInt | None = None,
         sigma: Sigma | None = None,
         memory_budget: Size | None = None,
-        threads: Count | None = None,
-        max_patterns: Count = MAX_PATTERNS,
+        threads: PositiveInt | None = None,
+        max_patterns: PositiveInt = MAX_PATTERNS,
         trace: Switch = False,
         progress: Callback | bool | None = None,
-        run_name: Title | None = None,
+        run_name: GivenName | None = None,
         if_exists: Literal["fail", "replace"] = "fail",
     ) -> Run:
         """Mine the loaded baskets, store the run and return it.
@@ -216,7 +216,7 @@ class RunCalls(Connected):
     def to_spark(
         self,
         run: Run | int | str,
-        prefix: Title,
+        prefix: GivenName,
         *,
         if_exists: Literal["fail", "replace"] = "fail",
         findings: bool = False,

@@ -16,7 +16,7 @@ from gmine_sql.load.summaries import TaxonomySummary
 from gmine_sql.option_kinds import (
     ColumnName,
     ColumnNames,
-    Count,
+    PositiveInt,
 )
 
 log = logging.getLogger(__name__)
@@ -42,8 +42,8 @@ class TaxonomyCalls(Connected):
         delimiter: str | None = None,
         header: bool | None = None,
         sheet: str | int | None = None,
-        max_depth: Count = closure.MAX_DEPTH,
-        max_closure: Count = closure.MAX_CLOSURE,
+        max_depth: PositiveInt = closure.MAX_DEPTH,
+        max_closure: PositiveInt = closure.MAX_CLOSURE,
     ) -> TaxonomySummary:
         """Load a tree, forest or DAG, before or after the transactions.
 
