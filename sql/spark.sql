@@ -19,7 +19,7 @@
 ({value} COLLATE UTF8_BINARY)
 
 -- name: text_key
--- As `trimmed` and `key` of load/text.sql: a blank key is none, and 17.0 is 17.
+-- As `load/cells.trimmed` and `load/rows.key` have it: a blank key is none, and 17.0 is 17.
 CASE
     WHEN ascii({value}) BETWEEN 33 AND 126 AND ascii(right({value}, 1)) BETWEEN 33 AND 126 AND NOT endswith({value}, '.0')
     THEN {value}
@@ -45,6 +45,10 @@ GROUP BY raw
 
 -- name: extremes
 , min(a{i}) AS a{i}, max(a{i}) AS high{i}
+
+-- name: varying
+-- A basket in which a kept column has several values, or NULL.
+, min(if(a{i} <> high{i}, {key_text}, NULL))
 
 -- name: totals
 SELECT count(*), sum(size(item_ids)), sum(checksum){varying} FROM {grouped}

@@ -15,9 +15,10 @@ _PLAIN = {
     **dict.fromkeys("‐‑–—", "-"),
     **{chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)},  # Full-width forms.
 }
+"""Characters that word processors and East Asian keyboards type, each with its plain look-alike."""
 
 
-class Missing(NamedTuple):
+class MissingNames(NamedTuple):
     """The names of one table that another lacks."""
 
     table: str
@@ -25,7 +26,22 @@ class Missing(NamedTuple):
     examples: list[str]
 
 
+class Comparison(NamedTuple):
+    """Which names are compared with which, as a message puts it, and how loosely."""
+
+    subject: str
+    place: str
+    ignores_case: bool = True
+    """If not, only the ways to write a whole number are alike, as 501 and 501.0 are."""
+
+
+ITEMS_WITH_TAXONOMY = Comparison("The item", "in the taxonomy")
+ITEMS_WITH_STORED = Comparison("The item", "among the items already loaded", ignores_case=False)
+PARENTS_WITH_CHILDREN = Comparison("The parent", "as a child")
+
+
 def check_match(match: str | None) -> None:
+    """Raise an `OptionError` unless this is a choice of `match=`, or None."""
     if match is not None:
         one_of("match", match, ("loose", "exact"))
 
@@ -35,18 +51,23 @@ def respellings(
     match: str | None,
     names: str,
     known: str,
-    roles: tuple[str, str],
-    fold: str = "any_case",
+    comparison: Comparison,
 ) -> str | None:
     """A table (item, meant) of the names that are all but equal to a known one, if `match` allows.
 
-    `names` and `known` are tables with a column `item` and no name in common. `roles` says what
-    they are.
+    `names` and `known` are tables with a column `item` and no name in common. The result is None
+    if there is nothing to respell.
+
+    Raises:
+        InputError: `match` is not given, or a name is all but equal to several known ones.
     """
     if match == "exact":
         return None
     pairs = session.sql(
-        "load/items.near_pairs", names=names, known=known, fold=_fold(session, fold)
+        "load/items.near_pairs",
+        names=names,
+        known=known,
+        fold=_fold(session, comparison.ignores_case),
     )
     if not session.size_of(f"({pairs})"):
         return None
@@ -65,10 +86,10 @@ def respellings(
     raise InputError(
         Message(
             "{subject} {item!r} is spelled {spellings} {place}{more}. {advice}",
-            subject=roles[0],
+            subject=comparison.subject,
             item=item,
             spellings=spellings,
-            place=roles[1],
+            place=comparison.place,
             more=more,
             advice=advice,
         )
@@ -77,23 +98,31 @@ def respellings(
 
 def lookalikes(session: Session, names: str) -> list[list[str]]:
     """The groups of names in one table that are all but equal."""
-    rows = session.rows("load/items.lookalikes", names=names, fold=_fold(session, "any_case"))
+    rows = session.rows(
+        "load/items.lookalikes", names=names, fold=_fold(session, ignores_case=True)
+    )
     return [group for (group,) in rows]
 
 
-def missing_items(session: Session, names: str, known: str) -> Missing:
+def missing_items(session: Session, names: str, known: str) -> MissingNames:
+    """The names that are not known. Both are tables with a column `item`."""
     return as_missing(session, session.sql("load/items.missing", names=names, known=known))
 
 
-def as_missing(session: Session, names: str) -> Missing:
+def as_missing(session: Session, names: str) -> MissingNames:
+    """Keep the names that a query gives in a temporary table, with their number and examples."""
     table = session.scratch("missing", f"FROM {names}")
-    return Missing(table, *session.rows("load/items.size_and_examples", names=table)[0])
+    return MissingNames(table, *session.rows("load/items.size_and_examples", names=table)[0])
 
 
 def refuse_no_match(
-    session: Session, sold: str, missing: Missing, taxonomy: str, advice: Message
+    session: Session, missing: MissingNames, taxonomy: str, advice: Message
 ) -> None:
-    if missing.size and not session.value("load/items.any_known", sold=sold, missing=missing.size):
+    """Raise an `InputError` that shows both sides, where the taxonomy has none of the sold items.
+
+    `missing` leaves out attribute items. Those need no taxonomy, so they alone are no error.
+    """
+    if missing.size:
         _, theirs = session.rows("load/items.size_and_examples", names=taxonomy)[0]
         raise InputError(
             Message(
@@ -106,11 +135,14 @@ def refuse_no_match(
         )
 
 
-def _fold(session: Session, name: str) -> str:
-    """SQL that gives near misses of the column `item` one value."""
+def _fold(session: Session, ignores_case: bool) -> str:
+    """SQL that gives the same value to those names in the column `item` that are all but equal."""
+    number = session.sql("load/items.fold_number")
+    if not ignores_case:
+        return number
     return session.sql(
-        f"load/items.fold_{name}",
-        number=session.sql("load/items.fold_number"),
+        "load/items.fold_any_case",
+        number=number,
         fancy=literal("".join(_PLAIN)),
         plain=literal("".join(_PLAIN.values())),
     )

@@ -1,37 +1,26 @@
 """What a load read, and what it left out."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import TypeVar
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Summary:
+    """The fields that both kinds of load report. The public classes describe them."""
+
     rows: int
-    """Read from the source, without blank rows."""
     duplicates: int
-    """Rows that repeated another, or one already loaded, and were merged with it."""
     left_out: dict[str, int] = field(default_factory=dict)
-    """The number of rows for each reason."""
     left_out_examples: dict[str, list[str]] = field(default_factory=dict)
     missing_from_taxonomy: int = 0
-    """Sold items that the taxonomy lacks. Each is its own root. 0 if there is no taxonomy."""
     missing_examples: list[str] = field(default_factory=list)
     lookalikes: list[list[str]] = field(default_factory=list)
-    """Names that were kept apart but differ only in spelling, such as by letter case. Sought among
-    the items and categories of text files, and the categories of level columns."""
-
-    def _with_skipped(self, lines: dict[str, list[str]]) -> Self:
-        """This summary, with the lines of text files that were no data as rows left out."""
-        sizes = {reason: len(each) for reason, each in lines.items()}
-        examples = {reason: list(dict.fromkeys(each))[:3] for reason, each in lines.items()}
-        return replace(
-            self,
-            left_out=sizes | self.left_out,
-            left_out_examples=examples | self.left_out_examples,
-        )
 
     def _notes(self) -> list[str]:
-        notes = [f"{counted(self.duplicates, 'duplicate row')} merged"] * bool(self.duplicates)
+        """A line for each thing that the user may want to look into."""
+        notes = []
+        if self.duplicates:
+            notes.append(f"{counted(self.duplicates, 'duplicate row')} merged")
         for reason, rows in self.left_out.items():
             examples = _such_as(self.left_out_examples[reason])
             notes.append(f"{counted(rows, 'row')} left out: {reason}{examples}")
@@ -48,42 +37,107 @@ class _Summary:
 
 @dataclass(frozen=True, kw_only=True)
 class LoadSummary(_Summary):
-    """Of `load_transactions`."""
+    """What `load_transactions` read and what it left out. Print it to see that in a few lines.
+
+    Attributes:
+        rows: The rows that were read from the source, without blank ones.
+        baskets: The baskets in the source.
+        items: The distinct items in the source.
+        total_baskets: The baskets in the database after the load.
+        replaced: The stored baskets whose items or amounts were corrected, or that were dropped
+            because a load of the same name no longer has them.
+        duplicates: The rows that repeated another, or one already loaded, and were merged with it.
+        left_out: For each reason, such as "no item", the number of rows that were not loaded.
+        left_out_examples: For each of those reasons, up to three examples.
+        missing_from_taxonomy: How many of the items the taxonomy lacks. Each of them is its own
+            root. It is 0 if there is no taxonomy.
+        missing_examples: Up to three of those items.
+        lookalikes: Groups of items that were kept apart but differ only in spelling, such as by
+            letter case. They are sought in text files.
+
+    >>> import gmine_sql
+    >>> with gmine_sql.connect() as db:
+    ...     summary = db.load_transactions([["tea", "jam", "tea"], ["tea"]])
+    >>> print(summary)
+    Read 4 rows: 2 baskets of 2 items
+      1 duplicate row merged
+    >>> summary.baskets, summary.left_out
+    (2, {})
+    """
 
     baskets: int
-    """In the source."""
     items: int
     total_baskets: int
-    """In the database, after the load."""
     replaced: int = 0
-    """Stored baskets whose items or amounts were corrected, or that a named load has dropped."""
 
     def __str__(self) -> str:
         baskets, items = counted(self.baskets, "basket"), counted(self.items, "item")
-        line = f"Read {counted(self.rows, 'row')}: {baskets} of {items}"
+        lines = [f"Read {counted(self.rows, 'row')}: {baskets} of {items}"]
         if self.total_baskets != self.baskets:
-            line += f", which makes {self.total_baskets:,} in all"
-        replaced = [f"{counted(self.replaced, 'stored basket')} replaced"] * bool(self.replaced)
-        return "\n  ".join([line, *replaced, *self._notes()])
+            lines[0] += f", which makes {self.total_baskets:,} in all"
+        if self.replaced:
+            lines.append(f"{counted(self.replaced, 'stored basket')} replaced")
+        return "\n  ".join([*lines, *self._notes()])
 
 
 @dataclass(frozen=True, kw_only=True)
 class TaxonomySummary(_Summary):
-    """Of `load_taxonomy`. The numbers of g-items, roots and levels are those after the load."""
+    """What `load_taxonomy` read and what it left out. Print it to see that in a few lines.
+
+    Attributes:
+        rows: The rows that were read from the source, without blank ones.
+        items: The items and categories of the whole taxonomy after the load.
+        roots: How many of those have no parent.
+        levels: The levels of its longest branch, counting both the root and the item.
+        duplicates: The rows that repeated another, and were merged with it.
+        left_out: For each reason, such as "no child", the number of rows that were not loaded.
+        left_out_examples: For each of those reasons, up to three examples.
+        missing_from_taxonomy: How many sold items the taxonomy lacks. Each is its own root.
+        missing_examples: Up to three of those items.
+        lookalikes: Groups of categories that were kept apart but differ only in spelling, such as
+            by letter case. They are sought in text files, level columns and paths.
+
+    >>> import gmine_sql
+    >>> with gmine_sql.connect() as db:
+    ...     summary = db.load_taxonomy([("tea", "drinks"), ("milk", "drinks")])
+    >>> print(summary)
+    Taxonomy: 3 g-items on 2 levels, under 1 root
+    >>> summary.items, summary.roots
+    (3, 1)
+    """
 
     items: int
     roots: int
     levels: int
 
     def __str__(self) -> str:
-        shape = f"{counted(self.items, 'g-item')} on {counted(self.levels, 'level')}"
+        size = f"{counted(self.items, 'g-item')} on {counted(self.levels, 'level')}"
         return "\n  ".join(
-            [f"Taxonomy: {shape}, under {counted(self.roots, 'root')}", *self._notes()]
+            [f"Taxonomy: {size}, under {counted(self.roots, 'root')}", *self._notes()]
         )
 
 
+_AnySummary = TypeVar("_AnySummary", bound=_Summary)
+
+
+def with_skipped_lines(summary: _AnySummary, lines: dict[str, list[str]]) -> _AnySummary:
+    """The summary, with the lines of text files that were no data among the rows left out."""
+    sizes = {reason: len(each) for reason, each in lines.items()}
+    examples = {reason: list(dict.fromkeys(each))[:3] for reason, each in lines.items()}
+    return replace(
+        summary,
+        left_out=sizes | summary.left_out,
+        left_out_examples=examples | summary.left_out_examples,
+    )
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """A number with its noun.
+
+    >>> counted(1, "basket"), counted(1200, "basket")
+    ('1 basket', '1,200 baskets')
+    """
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _such_as(examples: list[str]) -> str:

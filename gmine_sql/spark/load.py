@@ -12,7 +12,7 @@ from gmine_sql.load.storing.roles import Roles
 from gmine_sql.load.summaries import LoadSummary
 from gmine_sql.messages import Message
 from gmine_sql.spark.source import TITLE, Source
-from gmine_sql.spark.workspace import ArrowTable, Workspace
+from gmine_sql.spark.workspace import ArrowTable, Workspace, spark_sql
 from gmine_sql.store.schema import dataset
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
@@ -26,43 +26,30 @@ class Load:
     """Also in the database, for as long as this load is the one that it describes."""
     source: Source
     dictionary: ArrowTable
-    """(raw, item_id)"""
+    """A row (raw, item_id) for each way in which the DataFrame writes an item."""
     baskets: int
     pairs: int
+    """The distinct (basket, item) pairs."""
     checksum: int
+    """A sum over all rows, which changes if any of them does."""
 
 
 def load_frame(
     session: Session, space: Workspace, source: Source, match: str | None
 ) -> tuple[Load, LoadSummary]:
+    """Store a DataFrame's items and totals in place of any baskets, and leave its rows in Spark."""
     rows = source.rows(space)
     spelled = space.query("spellings", rows=rows, **source.parts).toArrow()
     spellings = _spellings(session, spelled, source.table.names[source.item])
     items = ArrivingItems(session, spellings, TITLE, match, appending=False)
-    items.refuse_none(TITLE)
+    items.refuse_empty_source()
 
     # Spark counts by provisional numbers, so that nothing is written before its last job is done.
     provisional = _dictionary(
         session, spelled, session.sql("spark_store.provisional", spellings=spellings)
     )
     grouped = source.grouped(space, rows, provisional)
-    varying = "".join(
-        f", min(if(a{i} <> high{i}, {source.parts['key_text']}, NULL))"
-        for i in range(len(source.kept))
-    )
-    baskets, pairs, checksum, *strays = space.query(
-        "totals", grouped=grouped, varying=varying
-    ).collect()[0]
-    check_unchanged(checksum == sum(spelled["checksum"].to_pylist()))
-    for name, basket in zip(source.kept_names, strays):
-        if basket is not None:
-            raise InputError(
-                Message(
-                    "{keep}: the column {name!r} varies within the basket {basket!r}.",
-                    name=name,
-                    basket=basket,
-                )
-            )
+    baskets, pairs, checksum = _checked_totals(space, source, grouped, spelled)
     examples = []
     if items.itemless and source.keys:
         itemless = space.query("itemless", rows=rows, ids=space.name("dictionary"), **source.parts)
@@ -86,7 +73,28 @@ def load_frame(
     return Load(mark, source, _dictionary(session, spelled, ids), baskets, pairs, checksum), summary
 
 
+def _checked_totals(
+    space: Workspace, source: Source, grouped: str, spelled: ArrowTable
+) -> tuple[int, int, int]:
+    """The baskets, the pairs and the checksum. The same Spark job checks the kept columns."""
+    varying = "".join(spark_sql("varying", i=i, **source.parts) for i in range(len(source.kept)))
+    (totals,) = space.query("totals", grouped=grouped, varying=varying).collect()
+    baskets, pairs, checksum, *varying_baskets = totals
+    check_unchanged(checksum == sum(spelled["checksum"].to_pylist()))
+    for name, basket in zip(source.kept_names, varying_baskets):
+        if basket is not None:
+            raise InputError(
+                Message(
+                    "{keep}: the column {name!r} varies within the basket {basket!r}.",
+                    name=name,
+                    basket=basket,
+                )
+            )
+    return baskets, pairs, checksum
+
+
 def check_unchanged(same: bool) -> None:
+    """Raise an `InputError` unless two readings of the DataFrame gave the same rows."""
     if not same:
         raise InputError(
             Message(

@@ -6,6 +6,7 @@ from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.columns.chosen_columns import long_columns, usual_key
 from gmine_sql.load.opening.source_table import Table
+from gmine_sql.load.opening.text_files import pattern_of
 from gmine_sql.messages import Message, Option
 from gmine_sql.spark.workspace import ArrowTable, Frame, Workspace, spark_sql
 from gmine_sql.store.templates import literal
@@ -27,23 +28,26 @@ class Source:
     customer: str | None
 
     @classmethod
-    def of(cls, frame: Frame, layout: BasketOptions) -> "Source":
-        if layout.format is not None:
+    def of(cls, frame: Frame, options: BasketOptions) -> "Source":
+        """Choose the columns of a DataFrame by the options, as far as Spark supports them."""
+        if options.format is not None:
             raise OptionError(
                 Message(
                     "{with_format} is not for a Spark DataFrame. Give it one item a row, or an "
                     "array of items.",
-                    with_format=Option.set_to("format", layout.format),
+                    with_format=Option.set_to("format", options.format),
                 )
             )
-        _refuse_options_of_duckdb(layout)
+        _refuse_options_of_duckdb(options)
         table = Table("", frame.columns, [_type_name(type) for _, type in frame.dtypes], TITLE)
-        keys = [table.find(name, "basket") for name in layout.basket]
-        kept = layout.kept_in(table)
+        keys = [table.find(name, "basket") for name in options.basket]
+        kept = options.kept_in(table)
         lists = [i for i in range(len(table.names)) if table.is_list(i) and i not in keys + kept]
-        if layout.items is not None or (layout.item is None and len(lists) == 1):
-            item = lists[0] if layout.items is None else table.find(layout.item_columns[0], "items")
-            if not table.is_list(item) and not layout.item_separator:
+        if options.items is not None or (options.item is None and len(lists) == 1):
+            item = (
+                lists[0] if options.items is None else table.find(options.item_columns[0], "items")
+            )
+            if not table.is_list(item) and not options.item_separator:
                 raise InputError(
                     Message(
                         "{items}: the column {column!r} holds no lists. Use {item=} for one item a "
@@ -56,15 +60,16 @@ class Source:
                 table.text(item)
             keys = keys or usual_key(table, [item])
         else:
-            keys, item = long_columns(table, keys, layout.item)
+            keys, item = long_columns(table, keys, options.item)
             table.text(item)
-        separator = None if table.is_list(item) else layout.item_separator
+        separator = None if table.is_list(item) else options.item_separator
         for column in keys + kept:
             table.text(column)  # Refuses nested values.
-        return cls(frame, table, keys, kept, item, separator, layout.customer_in(table))
+        return cls(frame, table, keys, kept, item, separator, options.customer_in(table))
 
     @property
     def kept_names(self) -> list[str]:
+        """The names of the kept columns, as the DataFrame spells them."""
         return [self.table.names[column] for column in self.kept]
 
     @property
@@ -104,6 +109,7 @@ class Source:
         return spark_sql("grouped", rows=rows, dictionary=ids, extremes=extremes, **self.parts)
 
     def _uncollated(self, column: int) -> str:
+        """SQL for a column whose text is compared letter for letter."""
         if "COLLATE" not in self.table.types[column]:
             return f"c{column}"
         if self.table.is_list(column):
@@ -111,40 +117,42 @@ class Source:
         return spark_sql("uncollated", value=f"c{column}")
 
     def _key(self, column: int) -> str:
+        """SQL for a column as a basket key, which is NULL where it is blank."""
         type = self.table.types[column]
         if type.startswith(("VARCHAR", "CHAR")):
             return spark_sql("text_key", value=f"CAST(c{column} AS STRING)")
         return f"nanvl(c{column}, NULL)" if type in ("FLOAT", "DOUBLE") else f"c{column}"
 
     def _raw(self) -> str:
+        """SQL for each item of a row, as it is written."""
         if self.separator:
-            pattern = "".join(f"\\x{{{ord(each):x}}}" for each in self.separator)
+            pattern = pattern_of(self.separator)
             return f"explode_outer(split(CAST(c{self.item} AS STRING), r'{pattern}'))"
         return f"explode_outer(c{self.item})" if self.table.is_list(self.item) else f"c{self.item}"
 
 
-def _refuse_options_of_duckdb(layout: BasketOptions) -> None:
+def _refuse_options_of_duckdb(options: BasketOptions) -> None:
     """Say which option works only on baskets that DuckDB holds, and what to do in its place."""
     for option, is_given, remedy in (
-        (Message("{value=}"), layout.value is not None, "Leave it out"),
+        (Message("{value=}"), options.value is not None, "Leave it out"),
         (
             Message("{filter=}"),
-            layout.filter is not None,
+            options.filter is not None,
             "Pass frame.filter(condition) as the source",
         ),
         (
             Message("{label=}"),
-            layout.label is not None,
+            options.label is not None,
             Message("Give the labels to {load_taxonomy}"),
         ),
         (
             Message("{attributes=}"),
-            layout.attributes,
+            options.attributes,
             "Add items such as concat('sex=', sex) to the frame",
         ),
         (
             Message("{items=} with several columns"),
-            layout.item_columns[1:],
+            options.item_columns[1:],
             "Join them with array()",
         ),
     ):

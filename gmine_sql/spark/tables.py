@@ -9,7 +9,10 @@ from gmine_sql.spark.workspace import SparkSession, workspace
 def write_tables(
     spark: SparkSession, run: Run, prefix: str, replace: bool, findings: bool
 ) -> list[str]:
-    """What a run lacks becomes an empty table, so that no older rules pass for its own."""
+    """Write a table for each kind of result, and return their names.
+
+    What a run lacks becomes an empty table, so that no older rules pass for its own.
+    """
     results = {"itemsets": run.itemsets, "rules": run.rules}
     if findings:
         results["findings"] = run.findings

@@ -56,9 +56,11 @@ class Workspace:
         self._views: dict[str, None] = {}
 
     def name(self, name: str) -> str:
+        """The name that a view has in this workspace."""
         return f"{self.tag}_{name}"
 
     def frame(self, sql: str) -> Frame:
+        """The DataFrame of a query."""
         log.debug("%s", sql)
         return self.spark.sql(sql)  # With no keyword arguments, braces are left alone.
 
@@ -84,6 +86,7 @@ class Workspace:
         return view
 
     def send(self, name: str, table: ArrowTable) -> str:
+        """Make a view of an Arrow table, and return its name."""
         return self.view(name, self.frame_of(table))
 
     def frame_of(self, table: ArrowTable) -> Frame:
@@ -96,7 +99,7 @@ class Workspace:
         return self.spark.createDataFrame(rows, schema)
 
     def clear(self) -> None:
-        """Drop the latest first, since Spark plans anew any cache that rests on a dropped one."""
+        """Drop the views, the latest first, as Spark plans anew any cache on a dropped one."""
         while self._views:
             self.spark.catalog.dropTempView(self._views.popitem()[0])
         self.spark.removeTag(self.tag)
@@ -132,6 +135,7 @@ def _failures() -> tuple[type[Exception], ...]:
 
 
 def spark_sql(query: str, /, **parts: object) -> str:
+    """The text of a named query of `sql/spark.sql`, with its parts filled in."""
     return template(f"spark.{query}").format(**parts)
 
 

@@ -43,7 +43,7 @@ SELECT
 FROM signed
 
 -- name: examples
--- The fields of `Examples` in load/storing/amounts.py.
+-- The fields of `AmountExamples` in load/storing/amounts.py.
 SELECT
     min(text) FILTER (with_point IS NULL AND with_comma IS NULL),
     min(text) FILTER (with_comma IS NULL),
@@ -109,8 +109,7 @@ FROM listed
 
 -- name: fill
 -- After an append, each item that has no amount yet takes the source's.
-UPDATE {g}.basket_rows AS stored SET item_values = filled.item_values
-FROM (
+WITH filled AS (
     SELECT
         basket_no,
         list_transform(
@@ -118,5 +117,7 @@ FROM (
             lambda id, place: coalesce(known.item_values[place], again.item_values[list_position(again.item_ids, id)])
         ) AS item_values
     FROM {g}.basket_rows AS known JOIN {grouped} AS again USING (basket)
-) AS filled
+)
+UPDATE {g}.basket_rows AS stored SET item_values = filled.item_values
+FROM filled
 WHERE stored.basket_no = filled.basket_no AND stored.item_values IS DISTINCT FROM filled.item_values

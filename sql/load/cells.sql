@@ -21,3 +21,10 @@ CASE json_type({value})
     WHEN 'OBJECT' THEN error(json_object('cell_fault', 'object_for_value', 'cell', ({value})::VARCHAR))
     ELSE {value} ->> '$'
 END
+
+-- name: uncollated
+{value} COLLATE "binary"
+
+-- name: uncollated_list
+-- A list takes no COLLATE, but text that has been bytes has lost its collation.
+list_transform({value}, lambda text: decode(encode(text)))

@@ -2,11 +2,13 @@
 
 -- name: spellings
 -- Each way in which the source writes an item. Cleaning these costs less than cleaning every row.
-SELECT raw, {item_text} AS item, keyed_rows, all_rows
-FROM (SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw)
+WITH counted AS (
+    SELECT raw, count({null_if_keyless}) AS keyed_rows, count(*) AS all_rows FROM {rows} GROUP BY raw
+)
+SELECT raw, {item_text} AS item, keyed_rows, all_rows FROM counted
 
 -- name: row_counts
--- The last two columns: whether any item starts as a list written as text would, and the first rowid.
+-- The fields of `_RowCounts` in load/storing/arriving_items.py.
 SELECT
     coalesce(sum(all_rows), 0)::BIGINT,
     coalesce(sum(all_rows - keyed_rows), 0)::BIGINT,
@@ -63,9 +65,6 @@ SELECT count(*) > 0 FROM {g}.taxonomy_edges
 -- name: size_and_examples
 SELECT count(*), coalesce(min(item, 3), []) FROM {names}
 
--- name: any_known
-SELECT count(*) > {missing} FROM {sold}
-
 -- name: fold_number
 if(contains(item, '.'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
 
@@ -74,9 +73,9 @@ if(contains(item, '.'), regexp_replace(item, '^(-?\d+)\.0+$', '\1'), item)
 lower(if(strlen(item) = length(item), {number}, translate(nfc_normalize(item), {fancy}, {plain})))
 
 -- name: near_pairs
-SELECT names.item, known.item AS known_item
-FROM (SELECT item, {fold} AS folded FROM {names}) AS names
-JOIN (SELECT item, {fold} AS folded FROM {known}) AS known USING (folded)
+WITH unknown_names AS (SELECT item, {fold} AS folded FROM {names}),
+known_names AS (SELECT item, {fold} AS folded FROM {known})
+SELECT unknown_names.item, known_names.item AS known_item FROM unknown_names JOIN known_names USING (folded)
 
 -- name: near_misses
 SELECT item, list_sort(list(DISTINCT known_item)) AS meant FROM ({pairs}) GROUP BY item
@@ -92,8 +91,8 @@ UPDATE {spellings} AS names SET item = meant[1] FROM {respelled} AS respelled WH
 
 -- name: add_names
 INSERT INTO {g}.item_names (item_id, item)
-SELECT {first} - 1 + row_number() OVER (), item
-FROM (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
+WITH new_names AS (SELECT DISTINCT item FROM {names} ANTI JOIN {g}.item_names USING (item))
+SELECT {first} - 1 + row_number() OVER (), item FROM new_names
 
 -- name: first_dictionary
 -- Where no name is stored yet and each item has one spelling, its row's place can be its id.
@@ -131,7 +130,8 @@ INSERT INTO {g}.sold_items (item_id, baskets) SELECT item_id, keyed_rows FROM {r
 (SELECT item_id, sum(keyed_rows) AS keyed_rows FROM {dictionary} WHERE keyed_rows > 0 GROUP BY item_id)
 
 -- name: count_lists
-SELECT item_id, {sign} * count(*) AS baskets FROM (SELECT unnest(item_ids) AS item_id FROM {baskets}) GROUP BY item_id
+WITH bought AS (SELECT unnest(item_ids) AS item_id FROM {baskets})
+SELECT item_id, {sign} * count(*) AS baskets FROM bought GROUP BY item_id
 
 -- name: labels
 -- The number of rows chooses among the labels of spellings that turn out to be one item.
@@ -152,10 +152,11 @@ FROM commonest
 WHERE sold.item_id = commonest.item_id AND sold.label IS DISTINCT FROM commonest.label
 
 -- name: add_attributes
-UPDATE {g}.sold_items AS sold SET attribute = arriving.attribute
-FROM (
+WITH arriving AS (
     SELECT item_id, min(attribute) AS attribute FROM {attributes} JOIN {g}.item_names USING (item) GROUP BY item_id
-) AS arriving
+)
+UPDATE {g}.sold_items AS sold SET attribute = arriving.attribute
+FROM arriving
 WHERE sold.item_id = arriving.item_id AND sold.attribute IS DISTINCT FROM arriving.attribute
 
 -- name: new_version

@@ -1,5 +1,9 @@
 -- The basket columns that `keep` names.
 
+-- name: extremes
+-- A column has one value in a basket just if its least and its greatest are the same.
+min(a{i}) AS low{i}, max(a{i}) AS high{i}
+
 -- name: by_basket
 SELECT {prefix} || {key_text} AS basket, {extremes} FROM {rows} WHERE {keyed} GROUP BY {keys}
 
@@ -8,6 +12,7 @@ SELECT basket, low{i}::VARCHAR, high{i}::VARCHAR FROM {attributes} WHERE low{i} 
 
 -- name: type_of_text
 -- The first type that loses nothing. A code with a leading zero stays text.
+WITH written AS (SELECT DISTINCT low{i} AS value FROM {attributes} WHERE value IS NOT NULL)
 SELECT CASE
     WHEN bool_and(try_cast(value AS BIGINT)::VARCHAR IS NOT DISTINCT FROM value) THEN 'BIGINT'
     WHEN bool_and(regexp_full_match(value, '-?(0|[1-9]\d{{0,14}})(\.\d+)?')) THEN 'DOUBLE'
@@ -17,7 +22,7 @@ SELECT CASE
     WHEN count(*) = 0 THEN NULL
     ELSE 'VARCHAR'
 END
-FROM (SELECT DISTINCT low{i} AS value FROM {attributes} WHERE value IS NOT NULL)
+FROM written
 
 -- name: stored_columns
 DESCRIBE {g}.basket_attributes

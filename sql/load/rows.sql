@@ -30,7 +30,8 @@ END
 SELECT * EXCLUDE (is_filled) FROM (SELECT {cells}, {item} AS raw, {is_filled} AS is_filled FROM {source}) WHERE is_filled
 
 -- name: key_across_partitions
-SELECT {key} FROM (SELECT DISTINCT {key}, {partitions} FROM {source})
+WITH placed AS (SELECT DISTINCT {key}, {partitions} FROM {source})
+SELECT {key} FROM placed
 WHERE {key} IS NOT NULL GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT 1
 
 -- name: labels

@@ -5,13 +5,15 @@ SELECT {child} AS child, {parent} AS parent, {label} AS label FROM {source}
 
 -- name: shared_id
 -- Names may well stand on both sides, as "dairy" does. Numbers and codes do so by accident.
+WITH parents AS (SELECT DISTINCT parent FROM {rows})
 SELECT min(parent)
-FROM (SELECT DISTINCT parent FROM {rows})
+FROM parents
 WHERE ({are_ids} OR regexp_full_match(parent, '\d+')) AND parent IN (SELECT child FROM {rows})
 
 -- name: implied_roots
-SELECT parent AS root
-FROM (SELECT DISTINCT parent FROM {rows}) AS below ANTI JOIN {rows} AS above ON above.child = below.parent
+-- The parents that are nobody's child.
+WITH parents AS (SELECT DISTINCT parent FROM {rows})
+SELECT parents.parent AS root FROM parents ANTI JOIN {rows} AS above ON above.child = parents.parent
 
 -- name: top_labels
 SELECT DISTINCT labels[1] AS root FROM {rows}
@@ -22,9 +24,17 @@ SELECT child, label, NULL::VARCHAR AS level_name FROM {rows}
 -- name: level_labels
 SELECT child, label, level_name FROM {categories} UNION ALL SELECT child, label, {level} FROM {rows}
 
+-- name: level
+-- One level of a row, in the form that `level_rows` takes.
+struct_pack(label := {label}, name := {name})
+
 -- name: level_rows
 -- `labels` and `level_names` run from the most general level down, without the blank ones. A ">"
 -- that stands alone in a label is escaped, so that two paths never get one name.
+WITH filled AS (
+    SELECT {child} AS child, {label} AS label, list_filter({levels}, lambda level: level.label IS NOT NULL) AS levels
+    FROM {source}
+)
 SELECT
     child,
     label,
@@ -32,10 +42,7 @@ SELECT
     list_transform(levels, lambda level: level.name) AS level_names,
     list_transform(labels, lambda text: if(contains(text, '>'), regexp_replace(text, '(^| )(\\*>)', '\1\\\2', 'g'), text)) AS steps,
     '[' || nullif(array_to_string(steps, ' > '), '') || ']' AS parent
-FROM (
-    SELECT {child} AS child, {label} AS label, list_filter({levels}, lambda level: level.label IS NOT NULL) AS levels
-    FROM {source}
-)
+FROM filled
 
 -- name: path_levels
 -- The steps of a path, in the form that `level_rows` takes. A blank step takes up no level.
@@ -47,11 +54,12 @@ list_transform(
 -- name: path_survey
 -- Whether most paths start with an id, one that does not, and an example if a longer arrow such as ->
 -- separates them all.
+WITH written AS (SELECT {path} AS path FROM {source})
 SELECT
     avg(regexp_matches(path, {id_prefix})::INTEGER) >= 0.5,
     min(path) FILTER (NOT regexp_matches(path, {id_prefix})),
     if(bool_and(regexp_matches(path, '[-=]>')) FILTER (contains(path, '>')), min(path) FILTER (contains(path, '>')), NULL)
-FROM (SELECT {path} AS path FROM {source})
+FROM written
 
 -- name: depth
 SELECT coalesce(max(len(steps)), 0) FROM {rows}
@@ -109,15 +117,19 @@ FROM ({clashing}) AS clashing
 WHERE steps[1] = step AND level_names[1] = level_name
 
 -- name: categories
+-- Each beginning of a path is a category, whose parent is the beginning that is one step shorter.
+WITH paths AS (SELECT DISTINCT steps, labels, level_names FROM {rows} WHERE child IS NOT NULL),
+beginnings AS (SELECT *, unnest(range(1, len(steps) + 1)) AS depth FROM paths)
 SELECT
     '[' || array_to_string(steps[:depth], ' > ') || ']' AS child,
     if(depth > 1, '[' || array_to_string(steps[:depth - 1], ' > ') || ']', NULL) AS parent,
     min(labels[depth]) AS label,
     min(level_names[depth]) AS level_name
-FROM (SELECT *, unnest(range(1, len(steps) + 1)) AS depth FROM (SELECT DISTINCT steps, labels, level_names FROM {rows} WHERE child IS NOT NULL))
+FROM beginnings
 GROUP BY ALL
 
 -- name: row_counts
+-- The rows that are not blank, and those of them that have no child.
 SELECT count(coalesce(child, parent)), count(coalesce(child, parent)) - count(child) FROM {rows}
 
 -- name: childless_examples
@@ -141,8 +153,9 @@ LEFT JOIN {g}.item_names AS above ON above.item = parent
 
 -- name: category_edges
 -- The edges of the nodes that have children. A root has one with a NULL parent.
+WITH categories AS (SELECT DISTINCT parent_id AS child_id FROM {edges} WHERE parent_id IS NOT NULL)
 SELECT categories.child_id, edges.parent_id, edges.child_id IS NULL AS is_implied
-FROM (SELECT DISTINCT parent_id AS child_id FROM {edges} WHERE parent_id IS NOT NULL) AS categories
+FROM categories
 LEFT JOIN {edges} AS edges USING (child_id)
 
 -- name: respell_parents
@@ -163,6 +176,7 @@ WITH RECURSIVE paths(category_id, ancestor_id, distance) AS (
 FROM paths LIMIT {max_pairs} + 1
 
 -- name: extent
+-- The number of paths, the number of levels with that of the items, and whether there is a cycle.
 SELECT count(*), coalesce(max(distance), -1) + 2, bool_or(category_id = ancestor_id AND distance > 0) FROM {paths}
 
 -- name: inner_edges
@@ -213,19 +227,20 @@ JOIN {g}.item_names AS known ON known.item = respelled.meant[1]
 
 -- name: merge_items
 -- Gives sold items the taxonomy's spelling, and counts them afresh.
-UPDATE {g}.basket_rows AS stored SET item_ids = merged.item_ids
-FROM (
+WITH pairs AS (SELECT basket_no, unnest(item_ids) AS item_id FROM {g}.basket_rows),
+merged AS (
     SELECT basket_no, list(DISTINCT coalesce(new_id, item_id)) AS item_ids
-    FROM (SELECT basket_no, unnest(item_ids) AS item_id FROM {g}.basket_rows)
-    LEFT JOIN ({merges}) ON old_id = item_id
+    FROM pairs LEFT JOIN ({merges}) ON old_id = item_id
     GROUP BY basket_no
     HAVING count(new_id) > 0
-) AS merged
+)
+UPDATE {g}.basket_rows AS stored SET item_ids = merged.item_ids
+FROM merged
 WHERE stored.basket_no = merged.basket_no;
 UPDATE {g}.sold_items SET baskets = 0;
 {add_counts};
 DELETE FROM {g}.sold_items WHERE baskets = 0;
 
--- name: shape
-SELECT count(*), count_if(is_root)::BIGINT
-FROM (SELECT count(parent_id) = 0 AS is_root FROM {g}.taxonomy_edges GROUP BY child_id)
+-- name: items_and_roots
+WITH nodes AS (SELECT count(parent_id) = 0 AS is_root FROM {g}.taxonomy_edges GROUP BY child_id)
+SELECT count(*), count_if(is_root)::BIGINT FROM nodes

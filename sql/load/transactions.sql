@@ -46,8 +46,9 @@ SELECT coalesce(max(basket_no), -1) + 1 FROM {g}.basket_rows
 
 -- name: outdated
 -- The stored baskets that come again with a difference. With a LEFT JOIN, also those that do not come.
+WITH stored AS (FROM {g}.basket_rows WHERE load_name IS NOT DISTINCT FROM $load)
 SELECT basket_no, stored.item_ids
-FROM (FROM {g}.basket_rows WHERE load_name IS NOT DISTINCT FROM $load) AS stored
+FROM stored
 {join} {grouped} AS again USING (basket)
 WHERE list_sort(again.item_ids) IS DISTINCT FROM list_sort(stored.item_ids) OR {other_amounts}
 

@@ -20,7 +20,10 @@ from gmine_sql.options import one_of, some_text
 
 @dataclass(frozen=True)
 class BasketOptions:
-    """Where the user says that baskets and items stand."""
+    """The options of `Database.load_transactions` that describe the rows of a source.
+
+    Making one checks that they go together, and raises an `OptionError` if they do not.
+    """
 
     basket: Sequence[Column] = ()
     item: Column | None = None

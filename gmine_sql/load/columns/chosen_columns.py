@@ -13,18 +13,27 @@ from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
 from gmine_sql.messages import Message, Option
 
 Shape = Literal["long", "list", "json", "text", "wide", "flags", "pivot", "no items"]
-"""How a row holds its items. `rows/shapes.py` has the step of SQL for each."""
+"""How a row holds its items. `rows/shapes.py` has the step of SQL for each.
+
+- long: one item in one column.
+- list, json, text: several in one cell, as a list, a JSON array, or text such as `tea;jam`.
+- wide: one item in each of several columns.
+- pivot: a column for each item, with a quantity in it, as `format="onehot"` says.
+- flags: the same, where it was only guessed, so that a cell must be 0 or 1.
+- no items: only attributes, as in a survey.
+"""
 
 
 @dataclass(frozen=True)
 class ChosenColumns:
-    """Columns go by their places in the table, from 0."""
+    """The shape of a table and the part that each column plays. Columns go by place, from 0."""
 
     shape: Shape
     keys: Sequence[int]
     """Empty if each row is a basket."""
     items: Sequence[int]
     items_are_named: bool = False
+    """Whether the user named the columns of the items, so that none needs to be doubted."""
     separator: str | None = None
     attributes: Mapping[int, str] = field(default_factory=dict)
     """Each one's name as the caller spells it, so that a header's letter case changes no item."""
@@ -39,22 +48,22 @@ class ChosenColumns:
         return sorted({column for column in named if column is not None})
 
 
-def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
+def choose_columns(table: Table, options: BasketOptions) -> ChosenColumns:
     """The shape of a table, and its columns for each option.
 
     Raises:
         InputError: A named column is missing, or the headers allow several readings.
         OptionError: The options give one column two parts, or do not suit the shape.
     """
-    keys = [table.find(name, "basket") for name in layout.basket]
-    kept = layout.kept_in(table)
-    value = None if layout.value is None else table.find(layout.value, "value")
-    label = None if layout.label is None else table.find(layout.label, "label")
-    named = [] if layout.all_are_attributes else column_list(layout.attributes)
+    keys = [table.find(name, "basket") for name in options.basket]
+    kept = options.kept_in(table)
+    value = None if options.value is None else table.find(options.value, "value")
+    label = None if options.label is None else table.find(options.label, "label")
+    named = [] if options.all_are_attributes else column_list(options.attributes)
     attributes = dict(_attribute(table, name) for name in named)
-    chosen = _keys_and_items(table, layout, keys, [*kept, *attributes], _given(value, label))
-    if layout.all_are_attributes:
-        customer = None if layout.customer is None else table.find(layout.customer, "customer")
+    chosen = _keys_and_items(table, options, keys, [*kept, *attributes], _given(value, label))
+    if options.all_are_attributes:
+        customer = None if options.customer is None else table.find(options.customer, "customer")
         rest = _others(table, [*chosen.used, *_given(value, label, customer)])
         attributes = {column: table.names[column] for column in rest}
         if not attributes:
@@ -75,31 +84,36 @@ def choose_columns(table: Table, layout: BasketOptions) -> ChosenColumns:
     if value in chosen.used:
         raise OptionError(
             Message(
-                "{value}: the column {column!r} is the basket or the item.", column=layout.value
+                "{value}: the column {column!r} is the basket or the item.", column=options.value
             )
         )
     return replace(chosen, attributes=attributes, kept=kept, value=value, label=label)
 
 
 def _attribute(table: Table, name: Column) -> tuple[int, str]:
+    """The column of an attribute, and the name that its items start with."""
     column = table.find(name, "attributes")
     header = table.names[column]
     return column, str(name).strip() if folded(name) == folded(header) else header
 
 
 def _keys_and_items(
-    table: Table, layout: BasketOptions, keys: list[int], of_basket: list[int], of_item: list[int]
+    table: Table, options: BasketOptions, keys: list[int], of_basket: list[int], of_item: list[int]
 ) -> ChosenColumns:
-    """`of_basket` and `of_item` are the columns that other options have named."""
-    if layout.item is not None:
-        keys, item = long_columns(table, keys, layout.item, of_item)
+    """The shape, with the columns of the keys and the items, guessed if they were not named.
+
+    `of_basket` and `of_item` are the columns that other options have taken to describe a basket, as
+    `keep=` does, or an item, as `value=` does.
+    """
+    if options.item is not None:
+        keys, item = long_columns(table, keys, options.item, of_item)
         return ChosenColumns("long", keys, [item])
-    if layout.items is not None:
-        return _named_items(table, layout, keys)
+    if options.items is not None:
+        return _named_items(table, options, keys)
     rest = _others(table, [*keys, *of_basket, *table.partitions])
-    if layout.format == "onehot":
+    if options.format == "onehot":
         return ChosenColumns("pivot", keys, rest)
-    if layout.all_are_attributes or column_list(layout.attributes):
+    if options.all_are_attributes or column_list(options.attributes):
         if not keys and _has_usual_columns(table, of_basket):
             raise InputError(
                 Message(
@@ -113,10 +127,16 @@ def _keys_and_items(
         return ChosenColumns("no items", keys, [])
     if rest and not of_item and _looks_one_hot(table, rest):
         return ChosenColumns("flags", keys, rest)
-    lists = [i for i in rest if table.is_list(i) or (len(rest) == 1 and table.types[i] == "JSON")]
-    if len(lists) == 1 and table.guess(ITEM_NAMES, keys) in (None, *lists):
-        shape: Shape = "list" if table.is_list(lists[0]) else "json"
-        return ChosenColumns(shape, keys or usual_key(table, lists), lists)
+    # A JSON column may hold anything, so it is taken for the items only where there is no other.
+    holders = [
+        (column, shape)
+        for column in rest
+        if (shape := _shape_of_cells(table, column)) and (shape != "json" or len(rest) == 1)
+    ]
+    if len(holders) == 1:
+        ((column, shape),) = holders
+        if table.guess(ITEM_NAMES, keys) in (None, column):
+            return ChosenColumns(shape, keys or usual_key(table, [column]), [column])
     keys, item = long_columns(table, keys, None, of_item)
     if folded(table.names[item]) == "items" and table.types[item] == "VARCHAR":
         raise InputError(
@@ -129,21 +149,29 @@ def _keys_and_items(
     return ChosenColumns("json" if table.types[item] == "JSON" else "long", keys, [item])
 
 
-def _named_items(table: Table, layout: BasketOptions, keys: list[int]) -> ChosenColumns:
-    columns = list(dict.fromkeys(table.find(name, "items") for name in layout.item_columns))
+def _named_items(table: Table, options: BasketOptions, keys: list[int]) -> ChosenColumns:
+    """The shape of the columns that `items=` names."""
+    columns = list(dict.fromkeys(table.find(name, "items") for name in options.item_columns))
     shape: Shape = "text"
-    if layout.format == "onehot":
+    if options.format == "onehot":
         shape = "pivot"
     elif len(columns) > 1:
         shape = "wide"
-    elif table.is_list(columns[0]):
-        shape = "list"
-    elif table.types[columns[0]] == "JSON" and not layout.item_separator:
-        shape = "json"
+    elif typed := _shape_of_cells(table, columns[0]):
+        shape = "text" if typed == "json" and options.item_separator else typed
     if both := set(keys) & set(columns):
         raise OptionError(f"The column {table.names[min(both)]!r} cannot be both basket and item.")
     keys = keys or ([] if shape == "pivot" else usual_key(table, columns))
-    return ChosenColumns(shape, keys, columns, True, layout.item_separator)
+    return ChosenColumns(shape, keys, columns, True, options.item_separator)
+
+
+def _shape_of_cells(table: Table, column: int) -> Shape | None:
+    """The shape that a column's type stands for, if one of its cells can hold several items."""
+    if table.is_list(column):
+        return "list"
+    if table.types[column] == "JSON":
+        return "json"
+    return None
 
 
 def long_columns(

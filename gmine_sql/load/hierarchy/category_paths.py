@@ -29,7 +29,7 @@ def path_rows(
     session, name = reader.session, table.names[path]
     child = None if item is None else table.text(item)
     if table.is_list(path):
-        steps, step_type = f"c{path}", table.types[path].rpartition("[")[0]
+        steps, step_type = f"c{path}", table.element_type(path)
     else:
         text = table.text(path)
         survey = session.sql(

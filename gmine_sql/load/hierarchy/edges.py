@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR, path_rows, written_paths
 from gmine_sql.load.hierarchy.levels import LevelRows, keep_hierarchies_apart, level_rows
-from gmine_sql.load.opening.python_values import edge_pairs, nested, settled
+from gmine_sql.load.opening.python_values import edge_pairs, plain_collection, rereadable
 from gmine_sql.load.opening.source_table import Column, Table, check_one_column, is_place, stem
 from gmine_sql.load.opening.sources import FORMATS, Reader
 from gmine_sql.messages import Message, Option
@@ -23,7 +23,10 @@ _SAME_KIND = "child|parent|broader|narrower|is.?a$|super|ancestor|^(source|targe
 
 @dataclass(frozen=True)
 class TaxonomyOptions:
-    """Where the user says that the taxonomy stands."""
+    """The options of `Database.load_taxonomy` that describe the rows of a source.
+
+    Making one checks that they go together, and raises an `OptionError` if they do not.
+    """
 
     child: Column | None = None
     parent: Column | None = None
@@ -63,12 +66,15 @@ class TaxonomyOptions:
 
     @property
     def columns(self) -> list[Column]:
+        """Every column that an option names."""
         names = (self.child, self.parent, self.item, *self.levels, self.path, self.label)
         return [name for name in names if name is not None]
 
 
 @dataclass(frozen=True)
 class EdgeRows:
+    """A taxonomy as it was read, by names, whichever form it had."""
+
     rows: str
     """A table with a row (child, parent) for each row of the source."""
     categories: str | None
@@ -77,37 +83,44 @@ class EdgeRows:
     """A query for (child, label, level_name)."""
     table: Table
     has_items: bool = True
+    """False for a source of bare paths, which has only categories."""
 
 
-def edge_rows(reader: Reader, source: object, shape: TaxonomyOptions, appending: bool) -> EdgeRows:
-    source, usual = settled(source), CHILD_NAMES + PARENT_NAMES
-    if (edges := nested(source, shape.columns, usual)) is not None:
+def edge_rows(
+    reader: Reader, source: object, options: TaxonomyOptions, appending: bool
+) -> EdgeRows:
+    """Read a taxonomy into temporary tables. The options say which form it has."""
+    source, usual = rereadable(source), CHILD_NAMES + PARENT_NAMES
+    if (edges := plain_collection(source, options.columns, usual)) is not None:
         table = reader.python_pairs(edge_pairs(edges), ["child", "parent"], "the list of edges")
     else:
-        only_paths = shape.columns == [shape.path] and str(shape.path) == "1"
+        only_paths = options.columns == [options.path] and str(options.path) == "1"
         table = reader.table(
-            source, shape.format, shape.columns, usual, whole_rows=False, may_be_lines=only_paths
+            source,
+            options.format,
+            options.columns,
+            usual,
+            whole_rows=False,
+            may_be_lines=only_paths,
         )
-    named = [] if shape.label is None else [table.find(shape.label, "label")]
-    label = table.text(named[0]) if named else "NULL::VARCHAR"
-    if shape.path is not None:
-        path = table.find(shape.path, "path")
-        item = _item_beside_path(table, shape, [path, *named])
-        read = path_rows(reader, table, item, path, shape.path_separator, label)
-    elif shape.levels:
-        read = _from_levels(reader, table, shape, named, label)
+    label_columns = [] if options.label is None else [table.find(options.label, "label")]
+    label = table.text(label_columns[0]) if label_columns else "NULL::VARCHAR"
+    if options.path is not None:
+        path = table.find(options.path, "path")
+        has_only_paths = options.item is None and len(table.names) == 1
+        item = None if has_only_paths else _item_column(table, options, [path, *label_columns])
+        read = path_rows(reader, table, item, path, options.path_separator, label)
+    elif options.levels:
+        read = _from_levels(reader, table, options, label_columns, label)
     else:
-        return _from_edges(reader, table, shape, named, label)
+        return _from_edges(reader, table, options, label_columns, label)
     return _with_categories(reader.session, table, read, appending)
 
 
-def _item_beside_path(table: Table, shape: TaxonomyOptions, taken: list[int]) -> int | None:
-    """The column of the items, or None if the table has nothing but paths."""
-    if shape.item is not None:
-        return table.find(shape.item, "item")
-    if len(table.names) == 1:
-        return None
-    if (item := table.other_than(taken)) is None:
+def _item_column(table: Table, options: TaxonomyOptions, taken: list[int]) -> int:
+    """The column that `item=` names, or else the only one that is left."""
+    item = table.other_than(taken) if options.item is None else table.find(options.item, "item")
+    if item is None:
         raise OptionError(
             Message(
                 "Name the column of the items with {item=}. There are {columns}.",
@@ -118,10 +131,11 @@ def _item_beside_path(table: Table, shape: TaxonomyOptions, taken: list[int]) ->
 
 
 def _from_edges(
-    reader: Reader, table: Table, shape: TaxonomyOptions, named: list[int], label: str
+    reader: Reader, table: Table, options: TaxonomyOptions, label_columns: list[int], label: str
 ) -> EdgeRows:
+    """Read a column of children and one of parents."""
     sql = reader.session.sql
-    columns = _edge_columns(table, shape, named)
+    columns = _edge_columns(table, options, label_columns)
     child, parent = map(table.text, columns)
     query = sql(
         "load/taxonomy.edge_rows", child=child, parent=parent, label=label, source=table.query
@@ -129,25 +143,17 @@ def _from_edges(
     rows = reader.copied("edge_rows", query, table)
     _refuse_shared_ids(reader, table, rows, *(table.names[i] for i in columns))
     _refuse_paths(reader, table, sql("load/taxonomy.implied_roots", rows=rows), *columns)
-    labels = sql("load/taxonomy.edge_labels", rows=rows) if named else None
+    labels = sql("load/taxonomy.edge_labels", rows=rows) if label_columns else None
     return EdgeRows(rows, None, labels, table)
 
 
 def _from_levels(
-    reader: Reader, table: Table, shape: TaxonomyOptions, named: list[int], label: str
+    reader: Reader, table: Table, options: TaxonomyOptions, label_columns: list[int], label: str
 ) -> LevelRows:
+    """Read a column of items, and one for each level above them."""
     sql = reader.session.sql
-    levels = [table.find(name, "levels") for name in reversed(shape.levels)]
-    item = (
-        table.other_than(levels + named) if shape.item is None else table.find(shape.item, "item")
-    )
-    if item is None:
-        raise OptionError(
-            Message(
-                "Name the column of the items with {item=}. There are {columns}.",
-                columns=list(table.names),
-            )
-        )
+    levels = [table.find(name, "levels") for name in reversed(options.levels)]
+    item = _item_column(table, options, levels + label_columns)
     if len({item, *levels}) <= len(levels):
         raise OptionError(
             Message(
@@ -155,7 +161,10 @@ def _from_levels(
                 columns=list(table.names),
             )
         )
-    cells = [f"{{'label': {table.text(i)}, 'name': {literal(table.names[i])}}}" for i in levels]
+    cells = [
+        sql("load/taxonomy.level", label=table.text(i), name=literal(table.names[i]))
+        for i in levels
+    ]
     rows = level_rows(reader, table, table.text(item), label, f"[{', '.join(cells)}]")
     if len(levels) == 1:
         _refuse_paths(reader, table, sql("load/taxonomy.top_labels", rows=rows), item, levels[0])
@@ -163,6 +172,7 @@ def _from_levels(
 
 
 def _with_categories(session: Session, table: Table, read: LevelRows, appending: bool) -> EdgeRows:
+    """Add the edges between the categories that the rows' paths pass through."""
     if appending:
         keep_hierarchies_apart(session, read)
     if not read.has_items:
@@ -223,12 +233,14 @@ def _refuse_paths(reader: Reader, table: Table, roots: str, item: int, column: i
         )
 
 
-def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tuple[int, int]:
+def _edge_columns(
+    table: Table, options: TaxonomyOptions, label_columns: list[int]
+) -> tuple[int, int]:
     """Fill in the columns that were not named, where there is only one reading."""
-    child = None if shape.child is None else table.find(shape.child, "child")
-    parent = None if shape.parent is None else table.find(shape.parent, "parent")
-    if len(table.names) - len(named) == 2:
-        taken = [each for each in (child, parent, *named) if each is not None]
+    child = None if options.child is None else table.find(options.child, "child")
+    parent = None if options.parent is None else table.find(options.parent, "parent")
+    if len(table.names) - len(label_columns) == 2:
+        taken = [each for each in (child, parent, *label_columns) if each is not None]
         child = table.guess(CHILD_NAMES, taken) if child is None else child
         parent = table.guess(["parent"], taken) if parent is None else parent
         parent = table.guess(PARENT_NAMES, taken) if parent is None else parent
@@ -236,11 +248,11 @@ def _edge_columns(table: Table, shape: TaxonomyOptions, named: list[int]) -> tup
         if (
             child is None
             and parent is not None
-            and (parent or shape.parent is not None or stem(table.names[parent]) == "parent")
+            and (parent or options.parent is not None or stem(table.names[parent]) == "parent")
         ):
-            child = table.other_than([parent, *named])
+            child = table.other_than([parent, *label_columns])
         if parent is None and child is not None:
-            parent = table.other_than([child, *named])
+            parent = table.other_than([child, *label_columns])
     else:  # Among more columns, an item and its category may be two of several levels.
         child = table.guess(["child"]) if child is None else child
         parent = table.guess(["parent"]) if parent is None else parent

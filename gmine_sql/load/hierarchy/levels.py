@@ -10,6 +10,8 @@ from gmine_sql.store.templates import literal
 
 
 class LevelRows(NamedTuple):
+    """Items that each have a path of categories, and the names of the levels."""
+
     rows: str
     """A table with a row (child, parent) for each row of the source, and its path as lists."""
     item_level: str | None

@@ -7,7 +7,7 @@ from collections import Counter
 from gmine_sql.errors import InputError
 from gmine_sql.load.opening.comments import MARK, is_marked
 from gmine_sql.load.opening.source_table import format_option, stem
-from gmine_sql.load.opening.text_files import DELIMITERS, TextFile
+from gmine_sql.load.opening.text_files import DELIMITERS, TextFile, pattern_of
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
 from gmine_sql.messages import Message, Option
 from gmine_sql.store.templates import literal, template
@@ -25,23 +25,9 @@ def basket_lines(file: TextFile) -> str:
         InputError: The first lines show that not every cell is an item.
     """
     options = file.options
-    stated = re.fullmatch(r"sep=(.)\s*", file.head[0]) if file.head else None
-    filled = [
-        (number, line.rstrip("\n"))
-        for number, line in enumerate(file.head, 1)
-        if number > bool(stated) and re.search(r'[^\s,;|"]', line)
-    ]
-    start = len(file.comments)
-    if options.header:
-        start += _header_place([line for _, line in filled[start:]])
-    reason = "above the header" if options.header else "above the data"
-    file.skipped[reason] = [line for _, line in filled[:start]]
-    no_data = filled[: start + bool(options.header)]
-    file.blank_out(no_data[-1][0] if no_data else bool(stated))
-    filled = filled[start:]
-    lines = [line for _, line in filled]
-    body = lines[bool(options.header) :]
-    given = options.delimiter or (stated[1] if stated else None)
+    lines, stated = _skip_to_data(file)
+    body = lines[1:] if options.header else lines
+    given = options.delimiter or stated
     _refuse_quoted_lines(file, body, given)
     delimiter = given or _delimiter(file, lines)
     rows = [_cells(line, delimiter) for line in lines]
@@ -52,10 +38,10 @@ def basket_lines(file: TextFile) -> str:
         _refuse_likely_comment(file, rows[0], rows[1:])
     _refuse_quantities(file, rows)
 
-    mark, line, padding = f"\\x{{{ord(delimiter):x}}}", "c0", ""
-    rows = rows[bool(options.header) :]
-    word, is_only_bare = _padding(file, body, rows, delimiter)
-    if is_only_bare:
+    mark, line, padding = pattern_of(delimiter), "c0", ""
+    rows = rows[1:] if options.header else rows
+    word, quoted_is_item = _padding(file, body, rows, delimiter)
+    if quoted_is_item:
         ending = literal(f"(^|{mark}) *{word} *({mark} *({word})? *)*$")
         line = f"regexp_replace(c0, {ending}, '')"
     elif word:
@@ -70,6 +56,30 @@ def basket_lines(file: TextFile) -> str:
     )
 
 
+def _skip_to_data(file: TextFile) -> tuple[list[str], str | None]:
+    """Blank out all that stands above the first basket, so that the query reads only baskets.
+
+    Returns the first filled lines, starting with the header if there is one, and the delimiter that
+    the file states in Excel's manner, with a first line such as `sep=;`.
+    """
+    has_header = bool(file.options.header)
+    stated = re.fullmatch(r"sep=(.)\s*", file.head[0]) if file.head else None
+    stating_lines = 1 if stated else 0
+    filled = [
+        (number, line.rstrip("\n"))
+        for number, line in enumerate(file.head, 1)
+        if number > stating_lines and re.search(r'[^\s,;|"]', line)
+    ]
+    lines = [line for _, line in filled]
+    start = len(file.comments)
+    if has_header:
+        start += _header_place(lines[start:])
+    file.skipped["above the header" if has_header else "above the data"] = lines[:start]
+    no_data = filled[: start + 1 if has_header else start]
+    file.blank_out(no_data[-1][0] if no_data else stating_lines)
+    return lines[start:], stated[1] if stated else None
+
+
 def _is_late_comment(file: TextFile) -> str:
     """SQL for whether a line starts with the mark of the comments at the top, and a space."""
     marks = sorted({re.findall(MARK, file.head[place])[0] for place in file.comments})
@@ -77,6 +87,7 @@ def _is_late_comment(file: TextFile) -> str:
 
 
 def _unquoted(line: str) -> str:
+    """A line with an x in place of each quoted cell, whose delimiters do not count."""
     return re.sub(r'"[^"]*"', "x", line).strip()
 
 
@@ -92,6 +103,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _delimiter(file: TextFile, lines: list[str]) -> str:
+    """The delimiter that clearly stands on the most lines. Numbers may have just spaces."""
     lines = list(map(_unquoted, lines))
     (best, most), (second, fewer) = Counter(
         {each: sum(each in line for line in lines) for each in DELIMITERS}

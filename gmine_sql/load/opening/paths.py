@@ -36,13 +36,15 @@ def paths_of(source: object) -> list[Path] | None:
                     f"read it, as in db.sql(\"FROM '{remote[1]}://…'\"), and load that relation."
                 )
             what = "Parquet file in" if path.is_dir() else "file"
-            hint = " A list of baskets holds a list for each basket." * isinstance(source, list)
+            is_list = isinstance(source, list)
+            hint = " A list of baskets holds a list for each basket." if is_list else ""
             raise InputError(f"There is no {what} {path}.{hint}")
         paths += found
     return list(dict.fromkeys(paths))
 
 
 def format_of(path: Path) -> str:
+    """The format that a file's name stands for. Any unknown ending is taken for CSV."""
     suffix = ["", *(each for each in map(str.lower, path.suffixes) if each not in _COMPRESSED)][-1]
     if suffix == ".zip" or (_BY_SUFFIX.get(suffix) == "excel" and path.suffix.lower() != suffix):
         raise InputError(f"Cannot read {path.suffix} files such as {path}. Unpack it first.")
@@ -55,6 +57,7 @@ def path_literal(path: Path) -> str:
 
 
 def _files(path: Path) -> list[Path]:
+    """The file itself, the Parquet files in a folder, or the files that match a pattern."""
     if path.is_dir():
         files = (file for file in path.rglob("*") if _is_parquet(file) and file.is_file())
         return sorted(file for file in files if not _is_unfinished(file.relative_to(path).parts))
@@ -62,11 +65,18 @@ def _files(path: Path) -> list[Path]:
         return [path]
     files_found = []
     for match in sorted(map(Path, glob.glob(str(path), recursive=True))):  # noqa: PTH207
-        folders = match.parts if match.is_dir() else match.parent.parts * _is_parquet(match)
-        is_marker = match.name == "_SUCCESS" or match.name.startswith("~$")  # Spark's, Excel's.
-        if not is_marker and not _is_unfinished(set(folders) - set(path.parts)):
+        if not _is_leftover(match, pattern=path):
             files_found += _files(match) if match.exists() else [match]
     return files_found
+
+
+def _is_leftover(match: Path, pattern: Path) -> bool:
+    """Whether a pattern has matched what a program left beside its data."""
+    if match.name == "_SUCCESS" or match.name.startswith("~$"):  # Spark's marker, Excel's lock.
+        return True
+    if match.is_dir():
+        return _is_unfinished(set(match.parts) - set(pattern.parts))
+    return _is_parquet(match) and _is_unfinished(set(match.parent.parts) - set(pattern.parts))
 
 
 def _is_parquet(path: Path) -> bool:

@@ -14,15 +14,17 @@ from gmine_sql.errors import InputError
 from gmine_sql.load.opening.source_table import Column, stem
 from gmine_sql.options import item_text
 
-Columns = dict[str, Sequence[object]]
+ValuesByColumn = dict[str, Sequence[object]]
+"""The values of each column, under its name."""
 _NAMELESS = "One-hot rows have no item names. Pass a frame with the names as its columns."
 
 
 def library_of(source: object) -> str:
+    """The package that an object's class comes from, such as pandas, found without importing it."""
     return type(source).__module__.partition(".")[0]
 
 
-def settled(source: object) -> object:
+def rereadable(source: object) -> object:
     """A source that can be looked at more than once."""
     if isinstance(source, io.IOBase):
         raise InputError("Cannot read an open file. Pass its path.")
@@ -30,7 +32,7 @@ def settled(source: object) -> object:
     return list(source) if isinstance(source, Iterator) and not is_stream else source
 
 
-def nested(
+def plain_collection(
     source: object, wanted: Sequence[Column], usual: Collection[str]
 ) -> Iterable[Any] | None:
     """The source if it is a collection of baskets or of edges, and not files or a table."""
@@ -84,6 +86,7 @@ def _is_matrix_of_flags(baskets: Any) -> bool:
 
 
 def edge_pairs(edges: Iterable[object]) -> Iterator[Sequence[object]]:
+    """(child, parent) for each edge of a list of pairs, or of a dict from child to parent."""
     for edge in edges.items() if isinstance(edges, Mapping) else edges:
         pair = list(edge) if isinstance(edge, list | tuple | np.ndarray) else []
         if len(pair) != 2 or any(map(_is_many, pair)):
@@ -91,10 +94,10 @@ def edge_pairs(edges: Iterable[object]) -> Iterator[Sequence[object]]:
         yield pair
 
 
-def named_columns(source: object) -> Columns | None:
+def named_columns(source: object) -> ValuesByColumn | None:
     """The columns of a dict of columns, or of a list with a dict for each row."""
     if isinstance(source, Mapping):
-        columns: Columns = {str(name): list(values) for name, values in source.items()}
+        columns: ValuesByColumn = {str(name): list(values) for name, values in source.items()}
         if len(set(map(len, columns.values()))) > 1:
             raise InputError(f"The columns {list(columns)} differ in length.")
         return columns
@@ -117,6 +120,7 @@ def json_column(values: Collection[object]) -> NDArray[Any]:
 
 
 def holds_many(values: Collection[object]) -> bool:
+    """Whether any value is a list or the like. One value of each type is enough to tell."""
     return any(map(_is_many, dict(zip(map(type, values), values)).values()))
 
 

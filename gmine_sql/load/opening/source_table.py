@@ -10,12 +10,18 @@ from gmine_sql.store.templates import template
 Title = str | Message
 """What messages call a source, such as its path. That of a filtered source names `filter=`."""
 Column = str | int
+"""A column as a user names it: by its header or, in a text file, by its place from 1."""
 Columns = Column | Sequence[Column] | None
+"""One column, several or none."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """The query's columns are called c0, c1 and so on, whatever the user calls them."""
+    """A query for the rows of a source, with the names and the DuckDB types of its columns.
+
+    The query calls the columns c0, c1 and so on, so that no name of the user's enters SQL. In
+    Python a column goes by that number.
+    """
 
     query: str
     names: Sequence[str]
@@ -23,6 +29,7 @@ class Table:
     title: Title
     """What messages call the source."""
     cheap_to_reread: bool = False
+    """Whether reading `query` again costs less than copying its rows, as with Parquet."""
     untyped: bool = False
     """From a text file, so that numbers and dates are text too."""
     delimited: bool = False
@@ -66,13 +73,20 @@ class Table:
         return rest[0] if len(rest) == 1 else None
 
     def is_list(self, column: int) -> bool:
+        """Whether each cell of a column holds a list."""
         return self.types[column].endswith("]")
 
+    def element_type(self, column: int) -> str:
+        """The type of the values in a column of lists."""
+        return self.types[column].rpartition("[")[0]
+
     def text(self, column: int) -> str:
+        """SQL for a column's value as the text of an item."""
         return as_text(f"c{column}", self.types[column], self.names[column])
 
 
 def column_list(names: Columns) -> list[Column]:
+    """The columns that an option names, as a list."""
     return [] if names is None else [names] if isinstance(names, Column) else list(names)
 
 
@@ -133,6 +147,7 @@ def as_text(value: str, type: str, name: str) -> str:
 
 
 def is_number(type: str) -> bool:
+    """Whether a DuckDB type is one of numbers."""
     return type.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE")) or type.startswith("DECIMAL")
 
 

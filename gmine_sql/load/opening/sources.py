@@ -58,16 +58,22 @@ class Reader:
         whole_rows: bool,
         may_be_lines: bool = False,
     ) -> Table:
-        """`wanted` and `usual` are column names, by which a text file's header is found.
+        """Open a source that has rows and columns.
 
-        With `whole_rows`, a row that lacks a needed cell is an error. With `may_be_lines`, a text
-        file whose rows differ in width has one column, which holds each line whole.
+        Args:
+            source: Paths, a relation, a frame, or a dict or list of Python values.
+            format: That of the files, or None to go by their names.
+            wanted: The columns that the user has named, by which a text file's header is found.
+            usual: The names that show the header if the user has named no column.
+            whole_rows: Whether a row that lacks a needed cell is an error.
+            may_be_lines: Whether a text file whose rows differ in width has one column, which
+                holds each line whole.
         """
         paths = self.paths(source)
         if paths is None:
             self._refuse_sheet(f"This {type(source).__name__}")
             return self._in_memory(source, wanted)
-        title = str(paths[0]) + " and the other files" * (len(paths) > 1)
+        title = f"{paths[0]} and the other files" if len(paths) > 1 else str(paths[0])
         stated = format if format in FORMATS else None
         format = stated or format_of(paths[0])
         if format == "parquet":
@@ -118,7 +124,7 @@ class Reader:
             )
 
     def skipped(self) -> dict[str, list[str]]:
-        """The lines of text files that were taken for no data, under the reason."""
+        """The lines of text files that were not taken for data, under the reason for that."""
         skipped: dict[str, list[str]] = {}
         for file in self._files:
             for reason, lines in file.skipped.items():
@@ -148,6 +154,7 @@ class Reader:
     def python_pairs(
         self, pairs: Iterable[Sequence[object]], names: list[str], title: Title
     ) -> Table:
+        """A table of two text columns with the given names."""
         columns = {f"c{i}": python_values.text_column(each) for i, each in enumerate(zip(*pairs))}
         if not columns:
             raise InputError(f"{title} is empty.")
@@ -160,6 +167,7 @@ class Reader:
             return self.session.execute(query).fetchall()
 
     def described(self, query: str, title: Title) -> Table:
+        """A query as a `Table`, with the names and types that DuckDB gives its columns."""
         columns = self.ask(f"DESCRIBE {query}", title)
         numbered = ", ".join(f"c{i}" for i in range(len(columns)))
         names, types = ([column[i] for column in columns] for i in range(2))
@@ -186,6 +194,7 @@ class Reader:
             return self.session.scratch(name, query)
 
     def _view(self, data: object, title: Title, columns: str = "*") -> Table:
+        """Let SQL read a frame or a relation, through the view `source`."""
         self._data = data
         with _naming(title, (duckdb.Error,)):
             if not isinstance(data, duckdb.DuckDBPyRelation):
@@ -194,6 +203,7 @@ class Reader:
         return self.described(f"SELECT {columns} FROM {view}", title)
 
     def _in_memory(self, source: Any, wanted: Sequence[Column]) -> Table:
+        """Open a source that is not a file."""
         library = python_values.library_of(source)
         if isinstance(source, duckdb.DuckDBPyRelation):
             try:
@@ -224,6 +234,7 @@ class Reader:
         return self._view(rows, title)
 
     def _pandas(self, frame: Any, wanted: Sequence[Column]) -> Table:
+        """Open a pandas frame. A named index counts as a column if an option names it."""
         import pandas
 
         if set(frame.index.names) & set(wanted) - set(frame.columns):
@@ -245,6 +256,7 @@ class Reader:
 
 @contextmanager
 def reading(session: Session, options: FileOptions) -> Iterator[Reader]:
+    """A `Reader`, whose copies of text files are removed when the block ends."""
     with ExitStack() as cleanup:
         yield Reader(session, options, cleanup)
 
@@ -252,11 +264,12 @@ def reading(session: Session, options: FileOptions) -> Iterator[Reader]:
 def _without_collations(table: Table) -> Table:
     """Compare text letter for letter, even where a column is declared with COLLATE NOCASE."""
     exact = {
-        "VARCHAR": '{} COLLATE "binary"',
-        "VARCHAR[]": "list_transform({}, lambda text: decode(encode(text)))",
+        "VARCHAR": template("load/cells.uncollated"),
+        "VARCHAR[]": template("load/cells.uncollated_list"),
     }
     cells = [
-        f"{exact.get(type, '{}').format(f'c{i}')} AS c{i}" for i, type in enumerate(table.types)
+        f"{exact[type].format(value=f'c{i}')} AS c{i}" if type in exact else f"c{i}"
+        for i, type in enumerate(table.types)
     ]
     return replace(table, query=f"(SELECT {', '.join(cells)} FROM {table.query})")
 

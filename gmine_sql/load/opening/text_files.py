@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening.comments import comment_places, is_marked, unmarked
@@ -21,9 +21,12 @@ from gmine_sql.store.templates import literal, template
 
 DELIMITERS = (",", ";", "\t", "|")
 HEAD_LINES = 200
+"""How many lines Python looks at to find the delimiter and the header. DuckDB reads the rest."""
 MAX_COMMENT_LINES = 10_000
 SPARE_CELLS = 3
+"""Cells that are read beyond the header's, so that a row that is too long is noticed."""
 NO_DELIMITER = "\x02"
+"""A character that text does not have, so that each line is read as one cell."""
 BOM = "\ufeff"
 _OTHER_FORMATS = {
     r"(?i)\A(\s*%.*\n)*\s*@relation\s": (
@@ -35,12 +38,18 @@ _OTHER_FORMATS = {
     ),
 }
 
-Row = tuple[int, list[str]]
-"""The number of a row's last line, and its cells."""
+
+class NumberedRow(NamedTuple):
+    """A row of a text file, with the number of its last line, from 1."""
+
+    line: int
+    cells: list[str]
 
 
 @dataclass(frozen=True)
 class FileOptions:
+    """How the user says that a text file or a workbook is to be read."""
+
     encoding: str = "utf-8"
     delimiter: str | None = None
     header: bool | None = None
@@ -77,18 +86,7 @@ class TextFile:
         self.skipped: dict[str, list[str]] = {}
         """The lines that `table` took for no data, under the reason."""
         try:
-            with (
-                self._opened() as source,
-                copy.open("w", encoding="utf-8", newline="\n") as target,
-            ):
-                self.head = _head(source)
-                text = "".join(self.head)
-                while text:
-                    self._quoted |= '"' in text
-                    if "\0" in text:
-                        raise UnicodeError("it holds NUL characters")
-                    target.write(text)
-                    text = source.read(1 << 22).replace(BOM, "")  # Joined files have several.
+            self.head = self._write_copy()
         except InputError:
             raise
         except UnicodeError as error:
@@ -111,6 +109,22 @@ class TextFile:
                 raise InputError(f"Cannot read {path}, which is in {advice}")
         self.comments = comment_places(self.head)
         """The places in `head` of the comment lines before the data."""
+
+    def _write_copy(self) -> list[str]:
+        """Copy the text, and return its first lines."""
+        with (
+            self._opened() as source,
+            self.copy.open("w", encoding="utf-8", newline="\n") as target,
+        ):
+            head = _head(source)
+            text = "".join(head)
+            while text:
+                self._quoted |= '"' in text
+                if "\0" in text:
+                    raise UnicodeError("it holds NUL characters")
+                target.write(text)
+                text = source.read(1 << 22).replace(BOM, "")  # Joined files have several.
+        return head
 
     def _opened(self) -> IO[str]:
         if self.format == "excel":
@@ -162,6 +176,7 @@ class TextFile:
         return cell
 
     def _csv(self, cells: int, delimiter: str, quote: str) -> str:
+        """The query that reads the copy as a number of text columns."""
         return template("load/opening.csv").format(
             path=path_literal(self.copy),
             columns=", ".join(f"c{i}: 'VARCHAR'" for i in range(cells)),
@@ -176,7 +191,7 @@ class TextFile:
             file.write(re.sub(rb"[^\n]", b" ", "".join(self.head[:lines]).encode()))
 
     def _note_repeats(self, header: str) -> None:
-        """Files joined end to end repeat their header."""
+        """Note the lines that repeat the header, as files that were joined end to end have."""
         line = re.escape(b"\n" + header.rstrip("\n").encode()) + rb"(?=\n|\Z)"
         with (
             self.copy.open("rb") as file,
@@ -184,13 +199,13 @@ class TextFile:
         ):
             self.skipped["repeats the header"] = [header.strip()] * len(re.findall(line, text))
 
-    def _rows(self, delimiter: str) -> list[Row]:
+    def _rows(self, delimiter: str) -> list[NumberedRow]:
         """The rows of the head that are neither blank nor comments."""
         start = max(self.comments, default=-1) + 1
         lines = ["\n"] * start + self.head[start:]
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
-            return [(reader.line_num, row) for row in reader if "".join(row).strip()]
+            return [NumberedRow(reader.line_num, row) for row in reader if "".join(row).strip()]
         except csv.Error:
             return []
 
@@ -212,7 +227,9 @@ class TextFile:
         if self.options.header is False:
             if may_be_lines and not self.options.delimiter and _regularity(rows) < len(rows):
                 delimiter, rows = NO_DELIMITER, self._rows(NO_DELIMITER)
-            first = next((row for row in rows if not _is_title(row[1], rows, whole_rows)), rows[0])
+            first = next(
+                (row for row in rows if not _is_title(row.cells, rows, whole_rows)), rows[0]
+            )
             places = [str(i + 1) for i in range(max(len(cells) for _, cells in rows))]
             return delimiter, self._skip(rows, first, "above the data"), places
 
@@ -227,19 +244,22 @@ class TextFile:
                 )
             )
         named = (
-            (*each, row) for each in readings for row in each[1] if _names(row[1], names, usual)
+            (*each, row)
+            for each in readings
+            for row in each[1]
+            if _is_header(row.cells, names, usual)
         )
         if found := next(named, None):
             delimiter, rows, header = found
         else:
-            header = next((row for row in rows if "".join(row[1][1:]).strip()), rows[0])
+            header = next((row for row in rows if "".join(row.cells[1:]).strip()), rows[0])
             header = self._commented_header(delimiter, header, names, usual) or header
         self._skip(rows, header, "above the header")
         return delimiter, *header
 
     def _commented_header(
-        self, delimiter: str, first: Row, names: set[str], usual: Collection[str]
-    ) -> Row | None:
+        self, delimiter: str, first: NumberedRow, names: set[str], usual: Collection[str]
+    ) -> NumberedRow | None:
         """The last comment, if it names the columns as `# order,item` does.
 
         Raises:
@@ -250,21 +270,30 @@ class TextFile:
         line = self.head[self.comments[-1]].strip()
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         for header in [unmarked(cells[0]), *cells[1:]], cells:
-            if _names(header, names, usual):
-                return self.comments[-1] + 1, header
-        if not names and _width(cells) == _width(first[1]) > 1:
+            if _is_header(header, names, usual):
+                return NumberedRow(self.comments[-1] + 1, header)
+        if not names and _width(cells) == _width(first.cells) > 1:
             raise InputError(
                 f"The line {line!r} of {self.path} may be a comment or the header. Remove the line "
                 "if it is a comment, or its mark if it is the header."
             )
         return None
 
-    def _skip(self, rows: list[Row], first: Row, reason: str) -> int:
+    def _skip(self, rows: list[NumberedRow], first: NumberedRow, reason: str) -> int:
         """Note the comments and rows above `first`, and return how many lines they take."""
         numbers = [place + 1 for place in self.comments] + [number for number, _ in rows]
-        above = [number for number in numbers if number < first[0]]
+        above = [number for number in numbers if number < first.line]
         self.skipped[reason] = [self.head[number - 1].strip() for number in above]
         return max(above, default=0)
+
+
+def pattern_of(text: str) -> str:
+    r"""A regular expression for just this text, in a form that both DuckDB and Spark read.
+
+    >>> print(pattern_of("|"))
+    \x{7c}
+    """
+    return "".join(f"\\x{{{ord(each):x}}}" for each in text)
 
 
 def _head(source: IO[str]) -> list[str]:
@@ -277,14 +306,14 @@ def _head(source: IO[str]) -> list[str]:
     return head + [line.replace(BOM, "") for line in islice(source, HEAD_LINES - 1)]
 
 
-def _names(cells: list[str], names: set[str], usual: Collection[str]) -> bool:
+def _is_header(cells: list[str], names: set[str], usual: Collection[str]) -> bool:
     """Whether a row names the columns."""
     if names:
         return len(cells) > 1 and names <= set(map(folded, cells))
     return sum(stem(cell) in usual for cell in cells) > 1
 
 
-def _is_title(cells: list[str], rows: list[Row], whole_rows: bool) -> bool:
+def _is_title(cells: list[str], rows: list[NumberedRow], whole_rows: bool) -> bool:
     """Whether a row above a table with no header is no data.
 
     A lone cell may be a taxonomy's root, or a basket of one item in a table of one column.
@@ -303,6 +332,6 @@ def _width(cells: list[str]) -> int:
     return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _regularity(rows: list[Row]) -> int:
+def _regularity(rows: list[NumberedRow]) -> int:
     """How many rows have the most common width above one."""
     return max(Counter(len(row) for _, row in rows if len(row) > 1).values(), default=0)

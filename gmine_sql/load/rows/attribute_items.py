@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, as_text
-from gmine_sql.load.rows.item_cells import NO_ITEMS, ItemCells, Slot, in_slots
+from gmine_sql.load.rows.item_cells import NO_ITEMS, ColumnItem, ItemCells, items_of_columns
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.messages import Message
 from gmine_sql.store.templates import identifier, literal, template
@@ -13,11 +13,15 @@ from gmine_sql.store.templates import identifier, literal, template
 FEW_VALUES = 10
 """A column with no more values than these loads from any table, however small."""
 NEARLY_ALL = 0.8
+"""A column with this many values for each row is a key or a measure, and no attribute."""
 
 
 class AttributeItems(NamedTuple):
+    """SQL for the items that the columns of `attributes=` give, such as smokes=no."""
+
     columns: list[str]
-    slots: list[Slot]
+    """What the source's query calls the columns."""
+    by_column: list[ColumnItem]
     names: str
     """A query for (item, attribute)."""
 
@@ -25,11 +29,11 @@ class AttributeItems(NamedTuple):
         """The items of a row that has several or none, followed by these."""
         if items is NO_ITEMS:
             # Row by row, a basket's answers stay together, and so are faster to group.
-            return ItemCells(in_slots(self.slots).sql, is_cheap=True)
+            return ItemCells(items_of_columns(self.by_column).sql, is_cheap=True)
         texts = items.sql
         if items.type != "VARCHAR":
             texts = f"list_transform({texts}, lambda raw: {as_text('raw', items.type, 'item')})"
-        return ItemCells(f"list_concat({texts}, {in_slots(self.slots).sql})")
+        return ItemCells(f"list_concat({texts}, {items_of_columns(self.by_column).sql})")
 
     def beside(self, item: ItemCells, cells: str, key_cells: list[str], table: Table) -> str:
         """A query for rows of one `item` each, and for these. `cells` begin with the keys."""
@@ -41,7 +45,7 @@ class AttributeItems(NamedTuple):
             keys=", ".join(keys),
             keyed=" AND ".join(f"{key} IS NOT NULL" for key in keys),
             columns=", ".join(self.columns),
-            items=in_slots(self.slots).sql,
+            items=items_of_columns(self.by_column).sql,
             source=table.query,
         )
 
@@ -78,15 +82,15 @@ def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems |
     )
     scan.rehearse(query)
     values = session.scratch("attribute_values", query)
-    slots = []
+    by_column = []
     for column, count, is_plain in session.rows("load/attributes.by_column", values=values):
         if count > FEW_VALUES:
             _refuse_too_many_values(scan, chosen, column, count)
         cell, item = parts[column]["cell"], parts[column]["plain" if is_plain else "item"]
-        slots.append(Slot(item, f"{cell if is_plain else f'({item})'} IS NOT NULL"))
+        by_column.append(ColumnItem(item, f"{cell if is_plain else f'({item})'} IS NOT NULL"))
     return AttributeItems(
         [each["cell"] for each in parts.values()],
-        slots or [Slot("NULL::VARCHAR", "false")],
+        by_column or [ColumnItem("NULL::VARCHAR", "false")],
         session.sql("load/attributes.names", values=values),
     )
 
@@ -94,11 +98,14 @@ def attribute_items(scan: SourceScan, chosen: ChosenColumns) -> AttributeItems |
 def _refuse_too_many_values(
     scan: SourceScan, chosen: ChosenColumns, column: int, count: int
 ) -> None:
-    """A value that the rows of one basket repeat counts once."""
+    """Refuse a column whose values hardly any two baskets share.
+
+    A value that the rows of one basket repeat counts once.
+    """
     table = scan.table
     cells = ", ".join(f"c{each}" for each in {*chosen.keys, column})
     rows = f"(SELECT DISTINCT {cells} FROM {table.query})" if chosen.keys else table.query
-    ((size,),) = scan.ask(f"SELECT count(*) FROM {rows}")
+    size = scan.size_of(rows)
     if count >= NEARLY_ALL * size:
         name = table.names[column]
         quoted = identifier(name)

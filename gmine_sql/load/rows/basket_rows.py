@@ -11,7 +11,7 @@ from gmine_sql.load.columns.basket_options import BasketOptions
 from gmine_sql.load.columns.chosen_columns import ChosenColumns, choose_columns
 from gmine_sql.load.opening.basket_lines import basket_lines
 from gmine_sql.load.opening.parquet import EXACT_UP_TO
-from gmine_sql.load.opening.python_values import basket_pairs, nested, settled
+from gmine_sql.load.opening.python_values import basket_pairs, plain_collection, rereadable
 from gmine_sql.load.opening.source_table import Table, as_text, format_option, is_number, is_whole
 from gmine_sql.load.opening.sources import Reader, blaming
 from gmine_sql.load.opening.usual_names import BASKET_NAMES, ITEM_NAMES
@@ -28,17 +28,21 @@ _WITHIN_BIGINT = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMAL
 
 @dataclass(frozen=True)
 class BasketRows:
-    """`query` has the key columns k0, k1…, the column `raw` for the item, and a0, a1… for `kept`.
+    """A source as a row for each basket and item, whatever shape it had.
 
-    A key is NULL where it is blank. A basket with no items has one row, with a NULL item.
+    `query` has the key columns k0, k1…, the column `raw` for the item as it is written, and a0, a1…
+    for `kept`. A key is NULL where it is blank. A basket with no items has one row, with a NULL
+    item.
     """
 
     table: Table
     query: str
     keys: int
+    """The number of key columns."""
     item_text: str
     """SQL for the text of the item `raw`."""
     keyless: bool
+    """Whether the source has no keys, so that each of its rows was numbered as a basket."""
     kept: Mapping[str, str] = field(default_factory=dict)
     """The name and the type of each kept column."""
     labels: str | None = None
@@ -72,27 +76,28 @@ class BasketRows:
         }
 
 
-def basket_rows(reader: Reader, source: object, layout: BasketOptions) -> BasketRows:
+def basket_rows(reader: Reader, source: object, options: BasketOptions) -> BasketRows:
     """The rows of a source, read once into a temporary table unless reading again is cheaper."""
-    source = settled(source)
-    if (baskets := nested(source, layout.columns, _USUAL_NAMES)) is not None:
-        return _from_python(reader, baskets, layout)
-    if layout.format in ("baskets", "spmf"):
-        return _from_lines(reader, source, layout.format)
+    source = rereadable(source)
+    if (baskets := plain_collection(source, options.columns, _USUAL_NAMES)) is not None:
+        return _from_python(reader, baskets, options)
+    if options.format in ("baskets", "spmf"):
+        return _from_lines(reader, source, options.format)
     # Where several columns each hold an item, a short basket may end its line early.
-    whole_rows = len(layout.item_columns) < 2 or layout.format == "onehot"
-    table = reader.table(source, layout.format, layout.columns, _USUAL_NAMES, whole_rows)
-    chosen = choose_columns(table, layout)
-    if table.partitions and not layout.basket:
+    whole_rows = len(options.item_columns) < 2 or options.format == "onehot"
+    table = reader.table(source, options.format, options.columns, _USUAL_NAMES, whole_rows)
+    chosen = choose_columns(table, options)
+    if table.partitions and not options.basket:
         _refuse_keys_across_partitions(reader, table, chosen.keys)
     scan = SourceScan(reader, table, chosen.used, isinstance(source, DuckDBPyRelation))
-    filtered_out = 0 if layout.filter is None else apply_filter(scan, layout.filter)
+    filtered_out = 0 if options.filter is None else apply_filter(scan, options.filter)
     rows = _from_columns(scan, chosen)
-    return replace(rows, customer=layout.customer_in(table), filtered_out=filtered_out)
+    return replace(rows, customer=options.customer_in(table), filtered_out=filtered_out)
 
 
-def _from_python(reader: Reader, baskets: Iterable[object], layout: BasketOptions) -> BasketRows:
-    if layout.needs_columns or layout.format not in (None, "baskets"):
+def _from_python(reader: Reader, baskets: Iterable[object], options: BasketOptions) -> BasketRows:
+    """Read a list of baskets, or a dict from key to basket."""
+    if options.needs_columns or options.format not in (None, "baskets"):
         raise OptionError(
             Message(
                 "A list of baskets has no columns and no {format=}. For rows with columns, pass a "
@@ -129,6 +134,7 @@ def _refuse_keys_across_partitions(reader: Reader, table: Table, keys: Sequence[
 
 
 def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
+    """Read files with one basket a line."""
     paths = reader.paths(source)
     if paths is None:
         raise OptionError(
@@ -151,6 +157,7 @@ def _from_lines(reader: Reader, source: object, format: str) -> BasketRows:
 
 
 def _from_columns(scan: SourceScan, chosen: ChosenColumns) -> BasketRows:
+    """Put the keys, the items and the further columns together into one query."""
     items, attributes = item_cells(scan, chosen), attribute_items(scan, chosen)
     table, keys, value = scan.table, chosen.keys, chosen.value
     key_cells = [_key(table, key, alone=len(keys) == 1) for key in keys] or ["row_number() OVER ()"]
@@ -205,6 +212,7 @@ def _amount(table: Table, column: int) -> str:
 
 
 def _key(table: Table, column: int, alone: bool) -> str:
+    """SQL for a column as a basket key, or as one part of it if not `alone`."""
     if is_whole(table.types[column]):
         return f"c{column}"
     key = template("load/rows.key").format(value=table.text(column))

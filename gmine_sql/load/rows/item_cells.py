@@ -14,7 +14,7 @@ MOST_COLUMNS_IN_TURN = 64
 """Planning a query for each column takes time that grows with the square of their number."""
 
 
-class Slot(NamedTuple):
+class ColumnItem(NamedTuple):
     """SQL for the item that one column may hold, and for whether it does."""
 
     item: str
@@ -23,39 +23,39 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemCells:
-    """`sql` gives a row's item or, if `many`, the list of its items, each of the given `type`."""
+    """SQL for the item of a row or, if `many`, for the list of its items. `type` is an item's."""
 
     sql: str
     type: str = "VARCHAR"
     many: bool = True
-    slots: Sequence[Slot] = ()
+    by_column: Sequence[ColumnItem] = ()
     """The same items column by column, where each has a column of its own."""
     is_cheap: bool = False
     """Whether working `sql` out again takes less time than copying its rows would."""
 
     def reads_columns_in_turn(self, table: Table) -> bool:
         """Whether to make no lists, which pays where single columns are cheap to read."""
-        return table.is_columnar and 0 < len(self.slots) <= MOST_COLUMNS_IN_TURN
+        return table.is_columnar and 0 < len(self.by_column) <= MOST_COLUMNS_IN_TURN
 
     def rows(self, cells: str, table: Table) -> str:
         """A query with a row for each item, which has the given `cells` and then `raw`."""
         if not self.reads_columns_in_turn(table):
             query = f"(SELECT {cells}, {self.sql} AS raw FROM {table.query})"
             return template("load/rows.unnested").format(rows=query) if self.many else query
-        is_empty = " AND ".join(f"({slot.is_filled}) IS NOT TRUE" for slot in self.slots)
+        is_empty = " AND ".join(f"({each.is_filled}) IS NOT TRUE" for each in self.by_column)
         parts = [
             template("load/rows.of_one_column").format(
-                cells=cells, source=table.query, **slot._asdict()
+                cells=cells, source=table.query, **each._asdict()
             )
-            for slot in (*self.slots, Slot("NULL", is_empty))
+            for each in (*self.by_column, ColumnItem("NULL", is_empty))
         ]
         return f"({' UNION ALL '.join(parts)})"
 
 
-def in_slots(slots: Sequence[Slot], type: str = "VARCHAR") -> ItemCells:
+def items_of_columns(by_column: Sequence[ColumnItem], type: str = "VARCHAR") -> ItemCells:
     """The items of a row that has a column for each."""
-    cells = ", ".join(f"if({slot.is_filled}, {slot.item}, NULL)" for slot in slots)
-    return ItemCells(template("load/shapes.filled").format(cells=cells), type, slots=slots)
+    cells = ", ".join(f"if({each.is_filled}, {each.item}, NULL)" for each in by_column)
+    return ItemCells(template("load/shapes.filled").format(cells=cells), type, by_column=by_column)
 
 
 NO_ITEMS = ItemCells("[]::VARCHAR[]")

@@ -8,7 +8,7 @@ from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, folded, is_number, is_whole, stem
 from gmine_sql.load.opening.usual_names import BASKET_NAMES
-from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
+from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ColumnItem, ItemCells, items_of_columns
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
@@ -21,11 +21,13 @@ _ROWS_TO_TELL_A_MEASURE = 20
 
 def flags(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
     """Columns that only look one-hot, so that any number but 0 and 1 is an error."""
-    return in_slots([_slot(scan.table, column, only_flags=True) for column in chosen.items])
+    return items_of_columns(
+        [_column_item(scan.table, column, only_flags=True) for column in chosen.items]
+    )
 
 
 def pivot(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
-    """Any positive number means that the basket holds the item."""
+    """Columns of quantities, where any positive number means that the basket holds the item."""
     table, columns = scan.table, chosen.items
     names = {table.names[i].lower() for i in columns}
     are_numbers = all(re.fullmatch(r"[\d.]+", name) for name in names)
@@ -39,22 +41,25 @@ def pivot(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         )
     if not chosen.items_are_named:
         _refuse_keys_and_totals(scan, [i for i in columns if table.types[i] != "BOOLEAN"])
-    return in_slots([_slot(table, column, only_flags=False) for column in columns])
+    return items_of_columns([_column_item(table, column, only_flags=False) for column in columns])
 
 
-def _slot(table: Table, column: int, only_flags: bool) -> Slot:
-    """A negative quantity, such as a return, gives a blank item, which is counted as left out."""
+def _column_item(table: Table, column: int, only_flags: bool) -> ColumnItem:
+    """The item that a column stands for, and whether a row has it.
+
+    A negative quantity, such as a return, gives a blank item, which is counted as left out.
+    """
     cell, type, name = f"c{column}", table.types[column], literal(table.names[column])
     if type == "BOOLEAN":
-        return Slot(name, cell)
+        return ColumnItem(name, cell)
     parts = {"cell": cell, "text": table.text(column), "name": name, "no_value": NO_VALUE_SQL}
     if only_flags:
-        return Slot(name, f"{template('load/shapes.flag').format(**parts)} = 1")
+        return ColumnItem(name, f"{template('load/shapes.flag').format(**parts)} = 1")
     if not is_number(type):
         cell = template("load/shapes.written_quantity").format(**parts)
     elif not is_whole(type):
         cell = f"if(isnan({cell}), 0, {cell})"
-    return Slot(f"if({cell} > 0, {name}, '')", f"{cell} <> 0")
+    return ColumnItem(f"if({cell} > 0, {name}, '')", f"{cell} <> 0")
 
 
 def _refuse_keys_and_totals(scan: SourceScan, columns: Sequence[int]) -> None:
@@ -83,6 +88,7 @@ def _refuse_keys_and_totals(scan: SourceScan, columns: Sequence[int]) -> None:
 
 
 def _is_no_quantity(name: str, values: Sequence[float], is_first: bool) -> bool:
+    """Whether a column's name or its first values show a key, a row number or a total."""
     if max(values) <= 1:
         return False
     if stem(name) in _KEY_NAMES or folded(name) in _TOTALS or folded(name).endswith(" id"):

@@ -41,7 +41,7 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
     source = scan.whole(list(places.values()))
     with _blaming(scan.table, condition):
         operands = {name: _operand(scan, column, uses[name]) for name, column in places.items()}
-        operands = _that_bind(session.connection, operands, parsed)
+        operands = _operands_that_bind(session.connection, operands, parsed)
         before = session.size_of(source)
         query = template("load/filter.passing").format(
             results=", ".join(f'"gmine cell {i}" AS c{i}' for i in scan.columns),
@@ -56,16 +56,20 @@ def apply_filter(scan: SourceScan, condition: str) -> int:
             scan.continue_with("filtered", query)
         else:
             scan.table = replace(scan.table, query=f"({query})")
-        ((after,),) = scan.ask(f"SELECT count(*) FROM {scan.table.query}")
+        after = scan.size_of(scan.table.query)
     if before and not after:
         scan.table = replace(
             scan.table, title=Message("What {filter=} leaves of {title}", title=scan.table.title)
         )
-    return before - int(after)
+    return before - after
 
 
 def _uses(table: Table, condition: str) -> dict[str, Use]:
-    """Typed columns need no parsing of the condition, and a few too many do no harm."""
+    """The columns that the condition may name, each with what it takes them for.
+
+    That matters only for text, so a typed table needs no parsing of the condition. It gives each
+    name that occurs in the condition's text, and a few too many do no harm.
+    """
     if table.untyped:
         return column_uses(condition)
     names = [name.lower() for name in table.names if name]
@@ -74,11 +78,12 @@ def _uses(table: Table, condition: str) -> dict[str, Use]:
 
 
 def _place(table: Table, name: str) -> int | None:
-    """A name that the table lacks may be a subquery's, so that it is for DuckDB to refuse."""
+    """The column of a name, or None. That may be a subquery's, so DuckDB is left to judge it."""
     return table.find(name, "filter") if folded(name) in map(folded, table.names) else None
 
 
 def _operand(scan: SourceScan, column: int, use: Use) -> _Operand:
+    """A column as the condition is to see it. Text takes the type that all its values have."""
     table = scan.table
     if not table.untyped:
         return _Operand(f"c{column}", table.types[column])
@@ -121,7 +126,7 @@ def _operand(scan: SourceScan, column: int, use: Use) -> _Operand:
     return _Operand(converted, type, text)
 
 
-def _that_bind(
+def _operands_that_bind(
     connection: duckdb.DuckDBPyConnection, operands: dict[str, _Operand], condition: str
 ) -> dict[str, _Operand]:
     """Turn as few columns as will do back into text, as `length(sku)` needs."""

@@ -17,17 +17,20 @@ def item_cells(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
 
 
 def _long(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    """One item a row."""
     (column,) = chosen.items
     scan.table.text(column)  # Refuses lists and structs.
     return ItemCells(f"c{column}", scan.table.types[column], many=False, is_cheap=True)
 
 
 def _list(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    """A list in each row. The slice turns an array of fixed size into a list."""
     (column,) = chosen.items
-    return ItemCells(f"(c{column}[:])", scan.table.types[column].rpartition("[")[0], is_cheap=True)
+    return ItemCells(f"(c{column}[:])", scan.table.element_type(column), is_cheap=True)
 
 
 def _json(_scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
+    """A JSON array in each row, or a single value."""
     return ItemCells(template("load/shapes.json").format(cell=f"c{chosen.items[0]}"), "JSON")
 
 

@@ -13,7 +13,11 @@ SAMPLED_ROWS = 1000
 
 @dataclass
 class SourceScan:
-    """`table` is the source until a temporary copy of the `columns` in use takes its place."""
+    """A source that the steps of a load may question as often as they need.
+
+    `table` is the source itself until a step needs all its rows. Unless those are cheap to read
+    again, a temporary copy of the `columns` in use then takes its place.
+    """
 
     reader: Reader
     table: Table
@@ -48,6 +52,10 @@ class SourceScan:
         with blaming(self.table):
             self.rehearse(query)
             return self.reader.session.execute(query).fetchall()
+
+    def size_of(self, rows: str) -> int:
+        """The number of rows of a query on the source."""
+        return int(self.ask(f"SELECT count(*) FROM {rows}")[0][0])
 
     def rehearse(self, query: str) -> None:
         """Let a query on the source fail where that costs the caller's transaction nothing."""

@@ -4,6 +4,7 @@ import re
 
 from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
+from gmine_sql.load.opening.text_files import pattern_of
 from gmine_sql.load.rows.item_cells import NO_VALUE, NO_VALUE_SQL, ItemCells
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.messages import Message
@@ -17,7 +18,7 @@ _CLOSES_EARLY = r"[\[{(][^\[\]{}()]*[\]})]."
 
 
 def text_list(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
-    """The first cells show whether the column's lists stand in brackets."""
+    """The items in a cell of text. The first cells show whether the lists stand in brackets."""
     table, (column,) = scan.table, chosen.items
     text = table.text(column)
     rows = scan.ask(f"SELECT {text} FROM {scan.sample(f'{text} IS NOT NULL')}")
@@ -47,7 +48,7 @@ def _is_list(cell: str) -> bool:
 def _written(text: str, separator: str, is_of_r: bool) -> str:
     """SQL for the items of a list in brackets. R prints a list of one item without them."""
     separator = separator.strip() or separator
-    mark = "".join(f"\\x{{{ord(each):x}}}" for each in separator)
+    mark = pattern_of(separator)
     # NumPy puts only spaces between quoted items, and wraps single values as np.str_('tea').
     element = rf"(?s)\s*(?:(?:np\.\w+\()?({_QUOTED})\)?(?:\s*(?:{mark}|,)|\s+)|(.*?){mark})"
     parts = {

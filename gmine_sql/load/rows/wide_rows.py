@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from gmine_sql.errors import InputError
 from gmine_sql.load.columns.chosen_columns import ChosenColumns
 from gmine_sql.load.opening.source_table import Table, is_whole
-from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ItemCells, Slot, in_slots
+from gmine_sql.load.rows.item_cells import NO_VALUE_SQL, ColumnItem, ItemCells, items_of_columns
 from gmine_sql.load.rows.source_scan import SourceScan
 from gmine_sql.messages import Message
 from gmine_sql.store.templates import literal, template
 
 
 def wide(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
-    """The cells of a row that are no padding."""
+    """The items of a row that has one in each of several columns, without the padding."""
     table, cells = scan.table, [f"c{column}" for column in chosen.items]
     types = {table.types[column] for column in chosen.items}
     if len(types) == 1 and is_whole(min(types)):
-        return in_slots([Slot(cell, f"{cell} IS NOT NULL") for cell in cells], min(types))
+        return items_of_columns(
+            [ColumnItem(cell, f"{cell} IS NOT NULL") for cell in cells], min(types)
+        )
     texts = [table.text(column) for column in chosen.items]
     if table.delimited:
         _refuse_footer(scan, max(chosen.items))
@@ -32,11 +34,11 @@ def wide(scan: SourceScan, chosen: ChosenColumns) -> ItemCells:
         else f"{cell if _is_text(table, column) else text} IS NOT NULL"
         for column, cell, text in zip(chosen.items, cells, texts)
     ]
-    return in_slots(list(map(Slot, items, conditions)))
+    return items_of_columns(list(map(ColumnItem, items, conditions)))
 
 
 def _refuse_footer(scan: SourceScan, last: int) -> None:
-    """Short baskets may end their lines early, but not in a file that pads the others."""
+    """Refuse a line of one cell where other short baskets are padded, as it may be a footer."""
     query = template("load/shapes.footer").format(last=f"c{last}", source=scan.whole([0, 1]))
     for (line,) in scan.ask(query):
         raise InputError(

@@ -9,7 +9,7 @@ from gmine_sql.messages import Message
 from gmine_sql.store.session import Session
 
 
-class Examples(NamedTuple):
+class AmountExamples(NamedTuple):
     """For each kind of text in a column of amounts, one example, or None if it has none."""
 
     unreadable: str | None
@@ -30,7 +30,7 @@ def with_numeric_amounts(session: Session, rows: BasketRows) -> BasketRows:
     if not rows.amounts_are_text:
         return rows
     written = session.scratch("written_amounts", session.sql("load/amounts.written", **rows.parts))
-    examples = Examples(*session.rows("load/amounts.examples", written=written)[0])
+    examples = AmountExamples(*session.rows("load/amounts.examples", written=written)[0])
     if problem := _problem(examples):
         raise InputError(
             Message(
@@ -49,7 +49,10 @@ def with_numeric_amounts(session: Session, rows: BasketRows) -> BasketRows:
 
 
 def refuse_changed_amounts(session: Session, rows: BasketRows, spellings: str) -> None:
-    """Another amount for a stored item may be a correction or a further purchase."""
+    """Raise an `InputError` if an append gives an item of a stored basket another amount.
+
+    That may be a correction or a further purchase, and only the user can tell which.
+    """
     for basket, item, stored, arriving in session.rows(
         "load/amounts.changed", spellings=spellings, **rows.parts
     ):
@@ -67,7 +70,7 @@ def refuse_changed_amounts(session: Session, rows: BasketRows, spellings: str) -
         )
 
 
-def _problem(examples: Examples) -> str | None:
+def _problem(examples: AmountExamples) -> str | None:
     if examples.unreadable:
         return f"{examples.unreadable!r}, which is not an amount"
     if examples.needs_point and examples.needs_comma:

@@ -44,19 +44,27 @@ def group(session: Session, rows: BasketRows, items: ArrivingItems, prefix: str)
         sent = session.send("sorted", {**columns, "item_ids": lists})
         table = session.sql("load/transactions.sorted", prefix=prefix, sorted=sent)
         return Grouped(table, items.pairs - len(lists.values), "position")
-    listed = session.sql(f"load/transactions.{'given' if items.itemless else 'all'}_items")
+    listed = session.sql(
+        "load/transactions.given_items" if items.itemless else "load/transactions.all_items"
+    )
     query = session.sql("load/transactions.grouped", prefix=prefix, items=listed, **parts)
     return _without_repeats(session, session.scratch("grouped", query))
 
 
 def _sorted_into_baskets(session: Session, query: str) -> tuple[Ints, Ragged]:
-    """The keys in order, and each one's item ids. The query gives (key, item_id + 1 or else 0)."""
+    """The keys in order, and each one's item ids. The query gives (key, item_id + 1 or else 0).
+
+    Each row is packed into one integer, with its key in the high bits and its item in the low ones,
+    so that one sort both groups the baskets and brings repeats together. With two bits for the
+    item, the rows (6, 1), (5, 2), (6, 1) and (5, 3) sort as 0|10, 0|11, 1|01, 1|01, where keys
+    count from the lowest. That gives basket 5 two items and basket 6 one. A key too long to be
+    packed goes by its rank.
+    """
     keys, ids = map(np.concatenate, zip(*session.batches(query)))
     bits, distinct_keys = int(ids.max()).bit_length(), None
     if (int(keys.max()) - int(keys.min())).bit_length() + bits > 63:
         distinct_keys, keys = np.unique(keys, return_inverse=True)
 
-    # One number, as short as can be, holds both an item and a key or the rank of a long key.
     lowest = keys.min()
     keys -= lowest
     pairs = keys.astype(np.uint32) if int(keys.max()) << bits < 1 << 32 else keys
@@ -78,9 +86,10 @@ def _sorted_into_baskets(session: Session, query: str) -> tuple[Ints, Ragged]:
 
 
 def _without_repeats(session: Session, grouped: str) -> Grouped:
-    """DuckDB takes as long to look for repeats in lists as to make them.
+    """The same baskets, with each item once.
 
-    So NumPy finds the few baskets that have any, and only those go through `list_distinct`.
+    DuckDB takes as long to look for repeats in lists as to make them. So NumPy finds the few
+    baskets that have any, and only those go through `list_distinct`.
     """
     found = [np.zeros(0, np.int64)]
     for rows, sizes, items in session.batches(

@@ -5,7 +5,10 @@ from gmine_sql.store.session import Session
 
 
 class ItemDescriptions:
-    """Making one only reads. `spellings` is a table as `load/items.spellings` gives."""
+    """The labels and attribute names of a source's items, held until the items are stored.
+
+    Making one only reads. `spellings` is a table as `load/items.spellings` gives.
+    """
 
     def __init__(self, session: Session, rows: BasketRows, spellings: str) -> None:
         self._session = session

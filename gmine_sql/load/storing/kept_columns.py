@@ -1,4 +1,4 @@
-"""Basket attributes, such as store and week, by which `where` picks a segment."""
+"""The kept columns of baskets, such as store and week, by which `where` picks a segment."""
 
 from gmine_sql.errors import InputError, OptionError
 from gmine_sql.load.opening.source_table import folded, is_number
@@ -8,10 +8,11 @@ from gmine_sql.store.session import Session
 from gmine_sql.store.templates import identifier
 
 
-class KeptColumns:
-    """Making one reads and checks the kept columns. Only `store` writes.
+class ArrivingKeptColumns:
+    """The value that each basket of a source has in each kept column.
 
-    With `replacing`, arriving values take the place of stored ones. Otherwise they only fill gaps.
+    Making one reads and checks them, and only `store` writes. With `replacing`, arriving values
+    take the place of stored ones. Otherwise they only fill gaps.
     """
 
     def __init__(
@@ -23,25 +24,11 @@ class KeptColumns:
         spelled = {folded(name): name for name in self._stored}
         self._names = [spelled.get(folded(name), name) for name in rows.kept]
         self._types: list[str] = []
-        if appending and set(self._names) != set(self._stored):
-            raise OptionError(
-                Message(
-                    "{keep} must name the same columns as before, {before}; got {given}.",
-                    before=list(self._stored),
-                    given=self._names,
-                )
-            )
-        if len({*map(folded, [*self._names, "basket_no", ""])}) < len(self._names) + 2:
-            raise OptionError(
-                Message(
-                    "{keep} needs distinct names, not blank or basket_no; got {given}.",
-                    given=self._names,
-                )
-            )
+        self._check_names(appending)
         if not self._names:
             return
         extremes = ", ".join(
-            f"min(a{i}) AS low{i}, max(a{i}) AS high{i}" for i in range(len(self._names))
+            session.sql("load/kept_columns.extremes", i=i) for i in range(len(self._names))
         )
         query = session.sql(
             "load/kept_columns.by_basket", prefix=prefix, extremes=extremes, **rows.parts
@@ -49,15 +36,12 @@ class KeptColumns:
         self._table = session.scratch("attributes_by_basket", query)
         for i, (name, type) in enumerate(zip(self._names, rows.kept.values())):
             self._refuse_varying_values(name, i)
-            if type == "TEXT":
-                type = session.value("load/kept_columns.type_of_text", attributes=self._table, i=i)
-            elif type.startswith("ENUM"):
-                type = "VARCHAR"
+            stored_as = self._type_to_store(i, type)
             if appending:
-                type = self._common_type(name, type)
+                stored_as = self._common_type(name, stored_as)
                 if not replacing:
-                    self._refuse_changed_values(name, i, type)
-            self._types.append(type or "VARCHAR")
+                    self._refuse_changed_values(name, i, stored_as)
+            self._types.append(stored_as or "VARCHAR")
 
     def store(self, load_name: str | None) -> bool:
         """Write them for the baskets that are now stored. Returns whether anything changed."""
@@ -84,6 +68,32 @@ class KeptColumns:
             assignments=", ".join(f"{c} = {new}" for c, new in wanted.items()),
         )
         return bool(changed)
+
+    def _check_names(self, appending: bool) -> None:
+        if appending and set(self._names) != set(self._stored):
+            raise OptionError(
+                Message(
+                    "{keep} must name the same columns as before, {before}; got {given}.",
+                    before=list(self._stored),
+                    given=self._names,
+                )
+            )
+        if len({*map(folded, [*self._names, "basket_no", ""])}) < len(self._names) + 2:
+            raise OptionError(
+                Message(
+                    "{keep} needs distinct names, not blank or basket_no; got {given}.",
+                    given=self._names,
+                )
+            )
+
+    def _type_to_store(self, i: int, type: str) -> str | None:
+        """The type for the arriving values alone, or None for a text file's blank column."""
+        if type == "TEXT":
+            found: str | None = self._session.value(
+                "load/kept_columns.type_of_text", attributes=self._table, i=i
+            )
+            return found
+        return "VARCHAR" if type.startswith("ENUM") else type
 
     def _common_type(self, name: str, type: str | None) -> str:
         """The type for both the stored and the arriving values. None is that of no values."""

@@ -17,21 +17,22 @@ MAX_NUMBERS_PER_BASKET = 1.25
 """Counting takes time for each basket number in the range, so gaps beyond this are closed."""
 
 
-class Merged(NamedTuple):
+class StoredBaskets(NamedTuple):
     """What became of a source's baskets."""
 
     baskets: int
-    """In the source."""
+    """The baskets in the source."""
     pairs: int
     """The (basket, item) pairs that were written."""
     replaced: int
     """The stored baskets that had to go."""
     changed: bool
+    """Whether the stored baskets differ from what they were."""
 
 
 def merge(
     session: Session, grouped: str, load_name: str | None, has_amounts: bool, replacing: bool
-) -> Merged:
+) -> StoredBaskets:
     """Add the baskets of `grouped`, a table as `basket_lists.group` gives, to the stored ones.
 
     With `replacing` they take the place of those with the same keys, or of the whole load of that
@@ -55,11 +56,13 @@ def merge(
         amounts=amounts,
     )
     count_items(session, additions, +1)
-    if outdated:  # Only now, or an item that stays would pass through zero and lose its label.
+    if outdated:  # This comes last, or an item that stays would reach zero and lose its label.
         _forget_items(session, outdated)
     baskets, pairs = session.rows("load/transactions.totals", baskets=additions)[0]
     replaced = session.size_of(outdated) if outdated else 0
-    return Merged(baskets, pairs, replaced, changed=bool(replaced or extended or filled or new))
+    return StoredBaskets(
+        baskets, pairs, replaced, changed=bool(replaced or extended or filled or new)
+    )
 
 
 def delete(session: Session, where: str) -> int:
