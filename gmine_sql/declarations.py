@@ -84,6 +84,7 @@ def declarations(call: Callable[..., object]) -> dict[str, Declaration]:
     }
 
 
+@cache
 def described(documented: object, section: str = "Args") -> dict[str, str]:
     """The text of each entry in one section of a docstring in Google's style."""
     found = re.search(rf"(?m)^{section}:\n((?: {{4}}.*\n?)+)", inspect.getdoc(documented) or "")
