@@ -45,7 +45,8 @@ def test_a_call_gives_its_arguments_result_errors_and_an_example(name):
     errors = set(described(call, "Raises"))
     assert errors <= set(CLASSES)
     assert errors or name in CANNOT_FAIL
-    assert_stands_alone(text)
+    owner, _, member = name.partition(".")
+    assert_stands_alone(text + CLASSES[owner].__doc__ if member == "__call__" else text)
 
 
 @pytest.mark.parametrize("name", CLASSES)
