@@ -153,7 +153,7 @@ def test_packed_bitmaps_give_the_counts_of_the_whole_ones(share):
         counter = BitmapCounter([baskets], len(holds), own, no_parents, plan, threads)
         for _ in ("makes the pack", "finds it"):
             assert counter.count(batch).tolist() == np.ravel(expected).tolist()
-    with counter._shelf.use() as packs:
+    with counter._pack_cache.use() as packs:
         assert packs.places[1] >= 0
 
 

@@ -12,6 +12,7 @@ import gmine_sql
 from gmine_sql.count.costs import Costs, Sizes
 from gmine_sql.count.counting import Counting
 from gmine_sql.count.plan import Plan
+from gmine_sql.count.recording import RecordingCounter
 from tests.helpers import itemsets_of, rules_of
 
 BASKETS = 9000
@@ -243,3 +244,22 @@ def test_only_the_calling_thread_screens_pairs(db, monkeypatch):
     runs = [db.mine(min_count=5, min_confidence=0.3, counting="memory", threads=n) for n in (1, 3)]
     assert threads == {threading.current_thread()}
     assert rules_of(runs[0]) == rules_of(runs[1]) != {}
+
+
+def test_the_batches_of_other_threads_are_recorded_by_the_calling_thread(db, monkeypatch):
+    counted, reported, count = [], [], RecordingCounter._count
+
+    def watched(counter, batch):
+        counted.append((threading.current_thread(), len(batch)))
+        return count(counter, batch)
+
+    def progress(_):
+        reported.append(threading.current_thread())
+
+    monkeypatch.setattr(RecordingCounter, "_count", watched)
+    db._plan = Plan(sizes=Sizes(least_counts_per_thread=16, least_screened_items=10**9))
+    run = db.mine(min_count=2, counting="memory", threads=3, progress=progress)
+    threads, nodes = zip(*counted)
+    assert set(threads) > set(reported) == {threading.current_thread()}
+    recorded = f"SELECT sum(nodes) FROM gmine.batches WHERE run_id = {run.id} AND counts > 0"
+    assert db.sql(recorded).fetchall() == [(sum(nodes),)]

@@ -150,5 +150,6 @@ def test_the_example_queries_of_the_tables_page(fig1):
     fig1.mine(min_support=1 / 3, min_confidence=1)
     blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "tables.md").read_text(), re.DOTALL)
     queries = [query for block in blocks for query in block.split(";") if query.strip()]
-    assert len(queries) == 6
-    assert all(fig1.sql(query).fetchall() for query in queries)
+    assert len(queries) == 7
+    empty = [query for query in queries if not fig1.sql(query).fetchall()]
+    assert all("gmine.findings" in query for query in empty)  # So few baskets give no findings.
