@@ -228,6 +228,9 @@ HAVING count(DISTINCT item_no) = size AND basket_no IS NOT NULL;
 
 -- name: measures
 -- The columns of `rules`, and then `more`, for any rows that have the columns of `rule_rows`.
+--
+-- A new measure is a line here. To rank offers by it, add it to `RankedBy` in offers/offer_options.py.
+-- The report works it out in present/page/measures.js, and docs/measures.md explains it.
 WITH named AS (
     SELECT
         * EXCLUDE (names, all_labels, skip),

@@ -18,7 +18,7 @@ from gmine_sql.findings.affinities import (
     narrowed,
     unknown_customers,
 )
-from gmine_sql.findings.evidence import Evidence
+from gmine_sql.findings.evidence import Evidence, design_effect
 from gmine_sql.findings.strata import Customers, Strata
 from gmine_sql.kernels.arrays import Floats, Ints, Items, Sets
 from gmine_sql.kernels.group_counts import GroupCounts
@@ -101,7 +101,9 @@ class AgainstNamed:
             columns = "customer, residual, holds_named"
             found = fetch_extended(engine, members, "count/affinities.customers", baskets, columns)
             customers.number[found["item"]] = found["customers"]
-            customers.design_effect[found["item"]] = found["design_effect"]
+            customers.design_effect[found["item"]] = design_effect(
+                found["customer_squares"], found["basket_squares"]
+            )
         return counts, observed, customers
 
     def _count_categories(self) -> tuple[GroupCounts, Ints, Customers]:

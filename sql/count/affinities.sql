@@ -61,7 +61,8 @@ WITH by_customer AS (
 SELECT
     item,
     count(CASE WHEN has_both = 1 AND customer > 0 THEN 1 END) AS customers,
-    greatest(sum(total * total) / greatest(sum(squares), 1e-12), 1) AS design_effect
+    sum(total * total) AS customer_squares,
+    sum(squares) AS basket_squares
 FROM by_customer
 GROUP BY item
 
