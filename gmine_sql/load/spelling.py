@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from gmine_sql.errors import InputError
 from gmine_sql.messages import Message
-from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
 
@@ -38,12 +37,6 @@ class Comparison(NamedTuple):
 ITEMS_WITH_TAXONOMY = Comparison("The item", "in the taxonomy")
 ITEMS_WITH_STORED = Comparison("The item", "among the items already loaded", ignores_case=False)
 PARENTS_WITH_CHILDREN = Comparison("The parent", "as a child")
-
-
-def check_match(match: str | None) -> None:
-    """Raise an `OptionError` unless this is a choice of `match=`, or None."""
-    if match is not None:
-        one_of("match", match, ("loose", "exact"))
 
 
 def respellings(

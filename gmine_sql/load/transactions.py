@@ -93,7 +93,8 @@ def is_appending(session: Session, if_exists: str) -> bool:
     if data.baskets and if_exists == "fail":
         raise DatabaseError(
             Message(
-                'Transactions are already loaded. Pass {if_exists="replace"}, "append" or "upsert".'
+                'Transactions are already loaded. Pass {if_exists="replace"}, '
+                '{if_exists="append"} or {if_exists="upsert"}.'
             )
         )
     if if_exists in KEEPING_STORED_BASKETS and data.held_in != "duckdb":

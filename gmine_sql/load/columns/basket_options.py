@@ -13,9 +13,8 @@ from gmine_sql.load.opening.source_table import (
     column_list,
     format_option,
 )
-from gmine_sql.load.opening.sources import FORMATS
 from gmine_sql.messages import Message
-from gmine_sql.options import one_of, some_text
+from gmine_sql.options import some_text
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,6 @@ class BasketOptions:
     filter: str | None = None
 
     def __post_init__(self) -> None:
-        if self.format is not None:
-            one_of("format", self.format, (*FORMATS, "baskets", "spmf", "onehot"))
         check_one_column("item", self.item, shape_advice.WIDE)
         check_one_column("value", self.value)
         check_one_column("customer", self.customer)

@@ -50,7 +50,9 @@ def load_taxonomy(
     exists = session.value("load/items.has_taxonomy")
     if exists and if_exists == "fail":
         raise DatabaseError(
-            Message('A taxonomy is already loaded. Pass {if_exists="replace"} or "append".')
+            Message(
+                'A taxonomy is already loaded. Pass {if_exists="replace"} or {if_exists="append"}.'
+            )
         )
     appending = exists and if_exists == "append"
     with reading(session, file_options) as reader:

@@ -9,9 +9,8 @@ from gmine_sql.load.hierarchy.category_paths import PATH_SEPARATOR, path_rows, w
 from gmine_sql.load.hierarchy.levels import LevelRows, keep_hierarchies_apart, level_rows
 from gmine_sql.load.opening.python_values import edge_pairs, plain_collection, rereadable
 from gmine_sql.load.opening.source_table import Column, Table, check_one_column, is_place, stem
-from gmine_sql.load.opening.sources import FORMATS, Reader
+from gmine_sql.load.opening.sources import Reader
 from gmine_sql.messages import Message, Option
-from gmine_sql.options import one_of
 from gmine_sql.store.session import Session
 from gmine_sql.store.templates import literal
 
@@ -38,8 +37,6 @@ class TaxonomyOptions:
     path_separator: str = PATH_SEPARATOR
 
     def __post_init__(self) -> None:
-        if self.format is not None:
-            one_of("format", self.format, FORMATS)
         for option in ("child", "parent", "item", "label", "path"):
             check_one_column(option, getattr(self, option))
         by_edges = self.child is not None or self.parent is not None
