@@ -42,7 +42,7 @@ def test_mine(options, message):
 @pytest.mark.parametrize(
     ("source", "options", "error", "message"),
     [
-        (SHOP, {"if_exists": "fail"}, DatabaseError, '"replace", "append" or "upsert"'),
+        (SHOP, {"if_exists": "fail"}, DatabaseError, 'if_exists="append" or if_exists="upsert"'),
         (SHOP, {"if_exists": "merge"}, OptionError, "if_exists must be"),
         (SHOP, {"item": "sku"}, OptionError, "no columns"),
         (SHOP, {"format": "spmf"}, OptionError, "format="),

@@ -158,7 +158,7 @@ def test_both_files_and_the_run_are_replaced_together_or_not_at_all(gmine):
         (["mine", "min_count.csv", *THRESHOLDS], 3, "no file min_count.csv"),
         (["mine", SALES, "--basket", "till", *THRESHOLDS], 3, "--basket: "),
         (["mine", SALES, "--taxonomy", PRODUCTS, *THRESHOLDS], 3, "--taxonomy-item and --levels"),
-        (["load", SALES, *DB], 4, '--if-exists replace, "append" or "upsert"'),
+        (["load", SALES, *DB], 4, "--if-exists append or --if-exists upsert"),
         (["mine", *DB, *THRESHOLDS, "--run-name", "all"], 4, "--if-run-exists replace"),
         (["show", *DB, "--run", "7"], 4, "no run 7"),
         (["mine", "--db", "typo.duckdb", *THRESHOLDS], 4, "no database at typo.duckdb"),
