@@ -1,10 +1,18 @@
-"""The Spark session that the tests share. Spark listens on 127.0.0.1 alone, and has no web UI."""
+"""Which tests are `thorough`, and the Spark session that the tests share.
+
+Spark listens on 127.0.0.1 alone, and has no web UI.
+"""
 
 import os
 import shutil
+from collections import defaultdict
 
 import pytest
 
+from tests.helpers import needs_shared
+
+QUICK_SEEDS = 3
+SLOW_GROUPS = {"spark", "browser", "wheel"}
 SPARK_SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
@@ -13,6 +21,25 @@ SPARK_SETTINGS = {
     "spark.sql.shuffle.partitions": "3",
     "spark.log.level": "OFF",
 }
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Leave slow programs, real data and the later seeds of each test to `pytest -m thorough`."""
+    seeds = defaultdict(list)
+    for item in items:
+        seed = item.callspec.params.get("seed") if hasattr(item, "callspec") else None
+        earlier = seeds[item.nodeid.partition("[")[0]]
+        if seed not in earlier:
+            earlier.append(seed)
+        groups = {mark.args[0] for mark in item.iter_markers("xdist_group")}
+        is_slow = groups & SLOW_GROUPS or "sparks" in item.fixturenames
+        if (
+            is_slow
+            or needs_shared.mark in item.iter_markers()
+            or earlier.index(seed) >= QUICK_SEEDS
+        ):
+            item.add_marker("thorough")
 
 
 class Sparks:

@@ -99,8 +99,8 @@ class TreeCounter(Protocol):
 
     def screen(self, batch: Batch, thresholds: Ints, /) -> Screened | None: ...
 
-    def swapped(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
-        """The count of each set after each swap of each member, always in all of the baskets."""
+    def generalized(self, sets: Sets, steps: Generalizations) -> GeneralizedCounts:
+        """The count of each set after each step of each member, always in all of the baskets."""
 
     @property
     def concurrent(self) -> bool:

@@ -90,8 +90,8 @@ class Counting:
         """The count of each set, from the table where it is known."""
         return self.known.supports(sets, self.count_afresh)
 
-    def swapped(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
-        return self.known.swapped(sets, swaps, sets, self.count_afresh)
+    def generalized(self, sets: Sets, steps: Generalizations) -> GeneralizedCounts:
+        return self.known.generalized(sets, steps, sets, self.count_afresh)
 
     def remember(self, sets: Sets, counts: Ints) -> None:
         self.known.remember(sets, counts)
@@ -270,7 +270,7 @@ class SubtreeCounter:
 
     def __init__(self, filtered: RecordingCounter, of_all: Counting) -> None:
         self.capacity, self.count, self.screen = filtered.capacity, filtered.count, filtered.screen
-        self.swapped = of_all.swapped  # A more general g-itemset is in other baskets too.
+        self.generalized = of_all.generalized  # A more general g-itemset is in other baskets too.
 
     def hand_over(self, batch: Batch) -> Iterator[tuple[Ints, TreeCounter]]:
         """No counter is faster than this one."""

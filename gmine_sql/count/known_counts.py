@@ -56,15 +56,15 @@ class KnownCounts:
         fingerprints = set_fingerprints(np.ascontiguousarray(sets), self.coding)
         return self._answer(fingerprints, lambda new: count(Batch.of_sets(sets.take(new, axis=0))))
 
-    def swapped(
-        self, sets: Sets, swaps: Generalizations, chosen: Sets, count: Count
+    def generalized(
+        self, sets: Sets, steps: Generalizations, chosen: Sets, count: Count
     ) -> GeneralizedCounts:
-        """The count of each set after each swap of each member that is not 0 in `chosen`."""
+        """The count of each set after each step of each member that is not 0 in `chosen`."""
         fingerprints, made = generalized_fingerprints(
-            sets, chosen, swaps.starts, swaps.lost, self.coding
+            sets, chosen, steps.starts, steps.lost, self.coding
         )
         counts = self._answer(
-            fingerprints, lambda new: count(Batch.of_packed(swaps.apply(sets, *made[:, new])))
+            fingerprints, lambda new: count(Batch.of_packed(steps.apply(sets, *made[:, new])))
         )
         return GeneralizedCounts(made[0], made[1], made[2], counts)
 

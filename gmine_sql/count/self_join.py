@@ -44,14 +44,14 @@ class JoiningSqlCounter(SqlCounter):
             counts[places] = super().count(batch.nodes(left))
         return counts
 
-    def screen(self, batch: Batch, floor: Ints) -> Screened | None:
+    def screen(self, batch: Batch, thresholds: Ints) -> Screened | None:
         members = batch.rarest(self._likely_counts)
-        saved = self._pairs.missing(members, floor, batch.sizes) * self._seconds_per_pair
+        saved = self._pairs.missing(members, thresholds, batch.sizes) * self._seconds_per_pair
         saved -= self._join_seconds
         if saved[saved > 0].sum() > self._scan_seconds:
             wanted = np.flatnonzero(saved > 0).astype(np.int32)
-            self._pairs.add(wanted, int(floor.min()), self._partners)
-        return self._pairs.screen(batch, members, floor)
+            self._pairs.add(wanted, int(thresholds.min()), self._partners)
+        return self._pairs.screen(batch, members, thresholds)
 
     def _partners(self, members: Items, min_count: int, most_pairs: int) -> Partners | None:
         """The g-items that reach `min_count` with each member, or None if there are too many.

@@ -176,7 +176,7 @@ class CandidateSearch:
             others = sets[:, ::-1] if sets.shape[1] == 2 else np.zeros_like(sets)
             counts: Ints = counter.item_counts.take(others)
         else:
-            counts = counter.swapped(np.ascontiguousarray(sets), self._removal).counts
+            counts = counter.generalized(np.ascontiguousarray(sets), self._removal).counts
         return counts.reshape(sets.shape)
 
     def _shows_in_plain_counts(self, rules: Candidates, without: Ints) -> Mask:

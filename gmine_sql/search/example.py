@@ -57,7 +57,7 @@ class PlainCounter:
     def count_afresh(self, batch: Batch) -> Ints:
         return self.count(batch)
 
-    def swapped(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
+    def generalized(self, sets: Sets, swaps: Generalizations) -> GeneralizedCounts:
         rows, columns = np.nonzero(sets)
         members = sets[rows, columns]
         place, swap = spread(swaps.starts[members], swaps.starts[members + 1])

@@ -185,7 +185,7 @@ class Measurer:
         """
         is_shared = self._job.taxonomy.contains(rules.consequents, rules.antecedents)
         best = np.zeros(len(rules.counts))
-        rows, _, _, counts = self._known.swapped(
+        rows, _, _, counts = self._known.generalized(
             rules.antecedents, self._drop, rules.antecedents * is_shared, counter.count_afresh
         )
         np.maximum.at(best, rows, rules.counts[rows] / counts)
@@ -195,10 +195,10 @@ class Measurer:
         """The highest confidence that a one-step more general rule predicts, or NaN."""
         swaps = self._generalise
         both = united(rules.antecedents, rules.consequents)
-        rows, columns, swap, counts = counter.swapped(both, swaps)
+        rows, columns, swap, counts = counter.generalized(both, swaps)
         given = rules.antecedent_counts[rows]
         on_left = columns < rules.antecedents.shape[1]
-        given[on_left] = counter.swapped(rules.antecedents, swaps).counts
+        given[on_left] = counter.generalized(rules.antecedents, swaps).counts
         predicted = counts / given * np.where(on_left, 1, self._share_of_parent[swap])
         best = np.zeros(len(rules.counts))
         np.maximum.at(best, rows, predicted)

@@ -139,7 +139,7 @@ class RuleTree:
     def _steps(self, antecedents: Sets, counter: TreeCounter) -> Floats:
         job, counts = self._job, np.full(antecedents.shape, np.inf)
         if self._essential:
-            rows, columns, swaps, smaller = counter.swapped(antecedents, self._drop)
+            rows, columns, swaps, smaller = counter.generalized(antecedents, self._drop)
             counts[rows, columns] = smaller
             is_root = np.diff(job.searched.parents.starts) == 0
             counts[is_root[antecedents[:, 0]] & ~antecedents[:, 1:2].any(axis=1)] = np.inf

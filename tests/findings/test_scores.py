@@ -104,7 +104,7 @@ def test_a_read_only_file_is_scored(tmp_path):
         ([("tea", [])], None, "rule 1 lacks a side"),
         (pd.DataFrame({"antecedent": ["tea"]}), None, "got the columns"),
         (RULES, "store", "by='store' cannot be evaluated"),
-        (RULES, ["day"], "one SQL expression"),
+        (RULES, ["day"], "by must be text"),
     ],
 )
 def test_bad_input_is_named(db, rules, by, message):

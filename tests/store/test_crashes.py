@@ -90,6 +90,7 @@ def job(tmp_path):
     ],
     ids=["in a load", "before its commit", "in replacing a run", "in a long run"],
 )
+@pytest.mark.thorough
 def test_kill_9(job, moment, work):
     assert job(f"before(action=kill, words={moment}); {work}").returncode == -signal.SIGKILL
 
@@ -104,6 +105,7 @@ def test_kill_9(job, moment, work):
     ],
     ids=["load", "sql", "memory"],
 )
+@pytest.mark.thorough
 def test_ctrl_c(job, moment, work):
     done = job(f"before({moment!r}, ctrl_c_soon); {work}")
     assert done.stdout == "KeyboardInterrupt Nothing was changed.\nusable 39\n"

@@ -47,6 +47,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.thorough
 def test_the_readme_in_a_jupyter_kernel(folder, monkeypatch):
     pytest.importorskip("ipykernel")
     manager = pytest.importorskip("jupyter_client.manager")
@@ -63,6 +64,7 @@ def test_the_readme_in_a_jupyter_kernel(folder, monkeypatch):
         assert db.sql("SELECT count(*) FROM gmine.rules").fetchall()[0][0] > 0
 
 
+@pytest.mark.thorough
 def test_the_nightly_job_as_a_dbt_model(folder):
     pytest.importorskip("dbt.adapters.duckdb")
     (folder / "dbt_project.yml").write_text(DBT_PROJECT)
