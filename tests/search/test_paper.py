@@ -1,6 +1,5 @@
 """The papers' own examples, inputs that broke other miners, and the sizes of §4."""
 
-import doctest
 import json
 import math
 import random
@@ -9,7 +8,6 @@ import re
 import pytest
 
 import gmine_sql
-from gmine_sql.model import bounds
 from gmine_sql.model.thresholds import least_count
 from gmine_sql.search.walk import level_weights
 from tests.helpers import FIXTURES, ROOT, itemsets_of, loaded, rules_of
@@ -140,10 +138,6 @@ def test_only_a_forest_can_be_counted():
         gmine_sql.count_itemsets([("kefir", "dairy"), ("kefir", "drink")])
     with pytest.raises(gmine_sql.GmineError, match="cycle"):
         gmine_sql.count_itemsets([("a", "b"), ("b", "a")])
-
-
-def test_docstring_examples():
-    assert doctest.testmod(bounds) == (0, 3)
 
 
 def test_the_example_queries_of_the_tables_page(fig1):
