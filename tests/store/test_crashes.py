@@ -85,7 +85,7 @@ def job(tmp_path):
     [
         ("'MERGE INTO'", LOAD.format(1_000_000, True)),
         ("'COMMIT'", LOAD.format(1_000_000, True)),
-        ("'.run_rows ('", MINE.format(37)),
+        ("'.run_rows SET'", MINE.format(37)),
         ("'.itemset_rows', times=2", ENDLESS.format("")),
     ],
     ids=["in a load", "before its commit", "in replacing a run", "in a long run"],
