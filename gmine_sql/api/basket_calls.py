@@ -13,7 +13,7 @@ from gmine_sql.basket_holder import LoadRequest
 from gmine_sql.count.plan import Plan
 from gmine_sql.declarations import checked, gathered
 from gmine_sql.kernels.preload import preloading
-from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.columns.basket_options import BasketFormat, BasketOptions
 from gmine_sql.load.opening.source_table import column_list
 from gmine_sql.load.opening.text_files import FileOptions
 from gmine_sql.load.summaries import LoadSummary
@@ -43,8 +43,7 @@ class BasketCalls(Connected):
         keep: ColumnNames | None = None,
         value: ColumnName | None = None,
         customer: ColumnName | None = None,
-        format: Literal["csv", "parquet", "json", "excel", "baskets", "spmf", "onehot"]
-        | None = None,
+        format: BasketFormat | None = None,
         if_exists: Literal["fail", "replace", "append", "upsert"] = "fail",
         load_name: GivenName | None = None,
         match: Literal["loose", "exact"] | None = None,

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from duckdb import DuckDBPyRelation
 
 from gmine_sql.api.level_names import SOLD_ITEMS, ids_on_level
 from gmine_sql.api.open_run import OpenRun
 from gmine_sql.declarations import checked, gathered
-from gmine_sql.load.columns.basket_options import BasketOptions
+from gmine_sql.load.columns.basket_options import BasketFormat, BasketOptions
 from gmine_sql.load.opening.source_table import column_list
 from gmine_sql.load.opening.sources import reading
 from gmine_sql.load.opening.text_files import FileOptions
@@ -48,8 +46,7 @@ class OfferCalls(OpenRun):
         item_separator: str | None = None,
         attributes: ColumnNames | None = None,
         filter: Sql | None = None,
-        format: Literal["csv", "parquet", "json", "excel", "baskets", "spmf", "onehot"]
-        | None = None,
+        format: BasketFormat | None = None,
         encoding: str = "utf-8",
         delimiter: str | None = None,
         header: bool | None = None,
@@ -94,12 +91,12 @@ class OfferCalls(OpenRun):
             [('jam', False), ('oats', True)]
         """
         need_rules(self.info)
-        layout = gathered(BasketOptions, locals(), basket=column_list(basket))
-        text = gathered(FileOptions, locals())
+        basket_options = gathered(BasketOptions, locals(), basket=column_list(basket))
+        file_options = gathered(FileOptions, locals())
         with self._reading() as session:
             options = _offer_options(session, by, level, fill)
-            with reading(session, text) as reader:
-                rows = basket_rows(reader, baskets, layout)
+            with reading(session, file_options) as reader:
+                rows = basket_rows(reader, baskets, basket_options)
                 found = offer_table(session, self.info, rows, n, options)
             if path is not None:
                 write_rows(session, f"FROM {session.view('recommended', found)}", path)

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import gmine_sql
-from tests.helpers import FIXTURES, loaded
+from tests.helpers import loaded
 
 PLANTED = [
     {"Beer", "Crisps"},
@@ -18,14 +18,6 @@ PLANTED = [
     {"Soft drinks", "Ice cream"},
     {"Soft drinks", "Biscuits"},
 ]
-
-
-@pytest.fixture(scope="module")
-def shop():
-    with gmine_sql.connect() as db:
-        db.load_transactions(FIXTURES / "shop" / "sales.csv")
-        db.load_taxonomy(FIXTURES / "shop" / "taxonomy.csv")
-        yield db
 
 
 SENTENCE = re.compile(

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 
 import gmine_sql
-from tests.helpers import FIXTURES, loaded
+from tests.helpers import loaded
 from tests.present.browser import (
     chromium,
     downloaded,
@@ -40,14 +40,6 @@ HOSTILE = [
 def browser():
     with chromium() as browser:
         yield browser
-
-
-@pytest.fixture(scope="module")
-def shop():
-    with gmine_sql.connect() as db:
-        db.load_transactions(FIXTURES / "shop" / "sales.csv")
-        db.load_taxonomy(FIXTURES / "shop" / "taxonomy.csv")
-        yield db
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from gmine_sql.errors import OptionError
 from gmine_sql.load import shape_advice
@@ -14,7 +15,9 @@ from gmine_sql.load.opening.source_table import (
     format_option,
 )
 from gmine_sql.messages import Message
-from gmine_sql.options import some_text
+
+BasketFormat: TypeAlias = Literal["csv", "parquet", "json", "excel", "baskets", "spmf", "onehot"]
+"""The kinds of file, and then the layouts of baskets, that `format=` can name."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,6 @@ class BasketOptions:
         check_one_column("value", self.value)
         check_one_column("customer", self.customer)
         check_one_column("label", self.label)
-        if self.filter is not None:
-            some_text("filter", self.filter)
         if self.items is not None and not self.item_columns:
             raise OptionError(Message("{items=} must name at least one column."))
         if self.item is not None and self.items is not None:
